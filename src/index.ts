@@ -1,0 +1,2 @@
+export { InputError } from "./model/error.ts";
+export type { CheckReport, Finding } from "./model/finding.ts";
