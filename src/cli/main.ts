@@ -1,4 +1,13 @@
 #!/usr/bin/env node
 import { Command } from "commander";
+import { addCheckCommands } from "./check.ts";
+import { addClusterCommands } from "./cluster.ts";
+import { addFixCommand } from "./fix.ts";
+import { addLogCommands } from "./logs.ts";
 
-await new Command("rbacheck").parseAsync();
+const program = new Command("rbacheck");
+addCheckCommands(program);
+addFixCommand(program);
+addLogCommands(program);
+addClusterCommands(program);
+await program.parseAsync();

@@ -1,0 +1,9 @@
+import type { Catalog } from "../kube/catalog.ts";
+
+/** What the repository's YAML says about API resources. It is how a Go type gets its group, plural and scope. */
+export interface KnownApis {
+  /** Built-in resources, and those of every CRD in the repository. */
+  catalog: Catalog;
+  /** Each group and plural that some RBAC rule names together, under whatever template condition. */
+  mentioned: { group: string; resource: string }[];
+}
