@@ -1,13 +1,41 @@
 #!/usr/bin/env node
-import { Command } from "commander";
+import { Command, CommanderError } from "commander";
+import { InputError, messageOf } from "../model/error.ts";
+import { VERSION } from "../model/version.ts";
 import { addCheckCommands } from "./check.ts";
 import { addClusterCommands } from "./cluster.ts";
 import { addFixCommand } from "./fix.ts";
+import { wasInterrupted } from "./job.ts";
 import { addLogCommands } from "./logs.ts";
+import { printMessage } from "./terminal.ts";
 
-const program = new Command("rbacheck");
+const COULD_NOT_DO_THE_JOB = 2;
+
+function reportFailure(error: unknown): void {
+  if (error instanceof CommanderError) {
+    // Commander has already printed the usage error, the help or the version.
+    if (error.exitCode !== 0) process.exitCode = COULD_NOT_DO_THE_JOB;
+    return;
+  }
+  process.exitCode = COULD_NOT_DO_THE_JOB;
+  if (wasInterrupted()) printMessage("rbacheck: interrupted");
+  else if (error instanceof InputError) printMessage(`rbacheck: ${error.message}`);
+  else printMessage(`rbacheck: internal error, please report it\n${error instanceof Error ? error.stack : error}`);
+}
+
+// A reader that has had enough, as `head` has, is no failure: the exit status still tells the result.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") reportFailure(new InputError(`cannot write the report: ${messageOf(error)}`));
+});
+process.stderr.on("error", () => {});
+
+const program = new Command("rbacheck")
+  .description("Finds a Kubernetes controller's permission errors and stuck uninstalls.")
+  .version(VERSION)
+  .showHelpAfterError("(add --help for usage)")
+  .exitOverride();
 addCheckCommands(program);
 addFixCommand(program);
 addLogCommands(program);
 addClusterCommands(program);
-await program.parseAsync();
+await program.parseAsync().catch(reportFailure);
