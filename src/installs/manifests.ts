@@ -1,0 +1,44 @@
+import { type FieldPath, isRecord, type KubeObject, listAt, textAt } from "../kube/object.ts";
+import type { Manifest, ReadProblem } from "../model/install.ts";
+import { readYaml, type YamlDocument } from "./yaml.ts";
+
+/** A document, or an item of a List, that is a Kubernetes object. */
+export interface ObjectDocument extends YamlDocument {
+  value: KubeObject;
+}
+
+/** The Kubernetes objects of a YAML or JSON text. Other documents are passed over. */
+export function readManifests(text: string, file: string): { manifests: Manifest[]; problems: ReadProblem[] } {
+  const { documents, errors } = readYaml(text);
+  return {
+    manifests: documents.flatMap(objectsOf).map(({ value, lineOf }) => ({
+      object: value,
+      locate: (path) => ({ file, line: lineOf(path) }),
+    })),
+    problems: errors.map(({ line, message }) => ({
+      location: { file, line },
+      message: `${file} is not valid YAML: ${message}`,
+      remedy: "Correct the YAML at this line. The document was left out.",
+    })),
+  };
+}
+
+export function objectsOf({ value, lineOf }: YamlDocument): ObjectDocument[] {
+  const kind = textAt(value, "kind");
+  if (!isRecord(value) || kind === undefined) return [];
+  if (kind.endsWith("List") && "items" in value) {
+    return listAt(value, "items").flatMap((item, index) =>
+      objectsOf({ value: item, lineOf: (path: FieldPath = []) => lineOf(["items", index, ...path]) }),
+    );
+  }
+  if (typeof value.apiVersion !== "string" || !isRecord(value.metadata)) return [];
+  const { namespace, ...metadata } = value.metadata;
+  const object: KubeObject = {
+    ...value,
+    apiVersion: value.apiVersion,
+    kind,
+    metadata: { ...metadata, name: String(metadata.name ?? metadata.generateName ?? "") },
+  };
+  if (namespace) object.metadata.namespace = String(namespace);
+  return [{ value: object, lineOf }];
+}
