@@ -32,3 +32,12 @@ export function withoutLines(message: string): string {
 function sortedSet(items: string[]): string[] | undefined {
   return items.length > 0 ? [...new Set(items)].sort() : undefined;
 }
+
+/** A finding split into one key for each install, identity and permission, since findings merge and part over time. */
+export function partsOf(finding: Finding): FindingKey[] {
+  const installs = finding.installs.length > 0 ? finding.installs.map((install) => [install]) : [[]];
+  const permissions = finding.permissions.length > 0 ? finding.permissions.map((permission) => [permission]) : [[]];
+  return installs.flatMap((install) =>
+    permissions.map((permission) => keyOf({ ...finding, installs: install, permissions: permission })),
+  );
+}

@@ -45,6 +45,7 @@ const need = z.strictObject({
 
 const acceptance = z.strictObject({
   rule: text,
+  severity: z.enum(SEVERITIES).optional().describe("Only while the finding is no graver than this."),
   permissions: texts.optional().describe('Only findings about these, each written as "watch deployments.apps".'),
   installs: texts.optional().describe("Only in the installs at these paths."),
   subjects: texts.optional().describe("Only for the identities with these names."),
