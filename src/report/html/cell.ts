@@ -1,0 +1,52 @@
+import { permissionName } from "../../kube/request.ts";
+import type { Cell, GrantSource } from "../../model/access.ts";
+import type { Location } from "../../model/location.ts";
+import type { Need } from "../../model/need.ts";
+import { htmlText } from "../markup.ts";
+import { gateText, scopeText } from "../need-words.ts";
+import type { FrameReader } from "../source.ts";
+import { count, place } from "../terminal.ts";
+import { STATES } from "./matrix.ts";
+
+/** So many calls are shown with their code and chain. The others get their place alone. */
+const IN_FULL = 3;
+
+/** What opens beside the matrix for one cell: the calls that need it, and the rules that grant it. */
+export function cellPanel(cell: Cell, frames: FrameReader): string {
+  const calls = [...new Map(cell.needs.map((need) => [`${place(need.location)} ${scopeText(need)}`, need])).values()];
+  const others = calls.slice(IN_FULL).map(({ location }) => `<li><code>${htmlText(place(location))}</code></li>`);
+  return [
+    `<h2>${htmlText(permissionName(cell))} <span class="badge ${cell.state}">${STATES[cell.state].meaning}</span></h2>`,
+    "<h3>Granted by</h3>",
+    cell.grants.map((grant) => grantItem(grant, frames)).join("") || '<p class="quiet">No rule.</p>',
+    "<h3>Needed by</h3>",
+    calls
+      .slice(0, IN_FULL)
+      .map((need) => needItem(need, frames))
+      .join("") || '<p class="quiet">No call that was found.</p>',
+    others.length > 0
+      ? `<details><summary>${count(others.length, "more call")}</summary><ul>${others.join("")}</ul></details>`
+      : "",
+  ].join("");
+}
+
+export function codeFrame(location: Location, reason: string | undefined, frames: FrameReader): string {
+  const { code = "", underline = "" } = frames(location) ?? {};
+  const start = Math.max(underline.indexOf("^"), 0);
+  const marked = underline === "" ? "" : `<mark>${htmlText(code.slice(start, underline.length))}</mark>`;
+  const line = code && `<pre>${htmlText(code.slice(0, start))}${marked}${htmlText(code.slice(underline.length))}</pre>`;
+  return `<figure><code>${htmlText(place(location))}</code>${line}${reason ? `<figcaption>${htmlText(reason)}</figcaption>` : ""}</figure>`;
+}
+
+function grantItem({ role, namespace, names, location }: GrantSource, frames: FrameReader): string {
+  const text = `${role}, ${namespace === undefined ? "cluster-wide" : `in ${namespace}`}${names ? `, only for ${names.join(", ")}` : ""}`;
+  return location ? codeFrame(location, text, frames) : `<p>${htmlText(text)}</p>`;
+}
+
+function needItem(need: Need, frames: FrameReader): string {
+  const notes = [scopeText(need), gateText(need), need.doubt].filter(Boolean).join("; ");
+  const steps = need.chain.map(
+    (step) => `<li>${htmlText(step.function)} <span class="quiet">${htmlText(place(step))}</span></li>`,
+  );
+  return `${codeFrame(need.location, `${need.reason} (${notes})`, frames)}<ol class="chain">${steps.join("")}</ol>`;
+}
