@@ -10,13 +10,14 @@ export interface OutputFlags<Format> {
 
 /** `--write FORMAT=FILE`, by which one run serves a log, a summary and a scanner. */
 export function writeOption(formats: readonly string[]): Option {
-  return new Option("--write <format=file>", "also write the report to a file, as in html=report.html; repeatable").argParser(
-    (value: string, earlier: object[] = []) => {
-      const [, format = "", file] = /^(\w+)=(.+)/s.exec(value) ?? [];
-      if (formats.includes(format)) return [...earlier, { format, file }];
-      throw new InvalidArgumentError(`Write it as FORMAT=FILE, where FORMAT is one of ${formats.join(", ")}.`);
-    },
-  );
+  return new Option(
+    "--write <format=file>",
+    "also write the report to a file, as in html=report.html; repeatable",
+  ).argParser((value: string, earlier: object[] = []) => {
+    const [, format = "", file] = /^(\w+)=(.+)/s.exec(value) ?? [];
+    if (formats.includes(format)) return [...earlier, { format, file }];
+    throw new InvalidArgumentError(`Write it as FORMAT=FILE, where FORMAT is one of ${formats.join(", ")}.`);
+  });
 }
 
 /** Prints the report, and writes each file that was asked for. */
