@@ -30,7 +30,7 @@ export function readComments(file: string, source: string): Comments {
     const [, head = "", reason = ""] = /^(.*?) -- (.*)/.exec(rest) ?? [];
     const words = head.trim().split(/\s+/);
     const need = kind === "need" ? needOf(words, location, reason.trim()) : undefined;
-    if (reason.trim() === "" || (kind === "need" ? !need : words.length !== 1)) {
+    if (reason.trim() === "" || (kind === "need" ? !need : !/^[\w-]+$/.test(head.trim()))) {
       throw new InputError(`${file}:${line}: cannot read this comment. Write it as\n  ${USAGE[kind]}`);
     }
     if (need) comments.needs.push({ ...need, target });
