@@ -38,7 +38,7 @@ export function detailsOf(finding: Finding, full: boolean): Detail[] {
   ];
 }
 
-function labelled(label: string, details: Omit<Detail, "label">[]): Detail[] {
+export function labelled(label: string, details: Omit<Detail, "label">[]): Detail[] {
   return details.filter(({ text }) => text !== "").map((detail, index) => ({ ...detail, label: index ? "" : label }));
 }
 
@@ -51,7 +51,7 @@ export function detailLines(finding: Finding): string[] {
 }
 
 /** `cmd/main.go:134 → Reconcile → reconcileEndpoints`. The ends of a long chain say the most. */
-function chainText([first, ...rest]: ChainStep[], full: boolean): string {
+export function chainText([first, ...rest]: ChainStep[], full: boolean): string {
   if (!first || rest.length === 0) return "";
   const names = rest.map((step) => (full ? step.function : step.function.replace(/^\(.*?\)\./, "")));
   const shown = full || names.length <= 5 ? names : [...names.slice(0, 2), "…", ...names.slice(-2)];

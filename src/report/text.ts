@@ -88,7 +88,10 @@ function fullFinding(finding: Finding, options: TextOptions): string[] {
   ];
 }
 
-function frameLines({ location, reason = "", severity }: Finding, options: TextOptions): string[] {
+export function frameLines(
+  { location, reason = "", severity }: Pick<Finding, "location" | "reason" | "severity">,
+  options: TextOptions,
+): string[] {
   const paint = options.colors[PAINT[severity]];
   const { code, underline = "" } = options.frames(location) ?? {};
   const explanation = reason === "" ? [] : wrap(safeLine(reason), 6, options);
@@ -98,7 +101,7 @@ function frameLines({ location, reason = "", severity }: Finding, options: TextO
   return [...(code === undefined ? [] : [code]), ...marks.map((line) => paint(line))];
 }
 
-function detailRows({ label, text, location }: Detail, last: boolean, options: TextOptions): string[] {
+export function detailRows({ label, text, location }: Detail, last: boolean, options: TextOptions): string[] {
   const { colors } = options;
   const where = location ? safeLine(place(location)) : "";
   return wrap(`${safeLine(text)}${where && `   ${where}`}`, 4 + LABEL_WIDTH, options).map((part, index) => {

@@ -63,9 +63,9 @@ export function sampleReport(say = (text: string) => text) {
     gate: { state: "unsure", settings: [say("--sync")] },
     doubt: say("tolerated"),
   };
-  const grants = [{ role: say("Role r"), namespace: say("operators"), names: [say("one")], location }];
+  const grants = [{ role: say("Role r"), namespace: say("operators"), names: [say("one")], locate: () => location }];
   const cells = [{ ...permission, state: "missing", needs: [need], grants }];
-  return { report, access: [{ install: say("chart"), subject, programs: [say("cmd")], cells, unresolved: [] }] };
+  return { report, matrices: [{ install: say("chart"), subject, programs: [say("cmd")], cells, unresolved: [] }] };
 }
 
 const PIECES = [

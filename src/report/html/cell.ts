@@ -1,6 +1,6 @@
 import { permissionName } from "../../kube/request.ts";
-import type { Cell, GrantSource } from "../../model/access.ts";
 import type { Location } from "../../model/location.ts";
+import type { Cell, GrantSource } from "../../model/matrix.ts";
 import type { Need } from "../../model/need.ts";
 import { htmlText } from "../markup.ts";
 import { gateText, scopeText } from "../need-words.ts";
@@ -38,9 +38,9 @@ export function codeFrame(location: Location, reason: string | undefined, frames
   return `<figure><code>${htmlText(place(location))}</code>${line}${reason ? `<figcaption>${htmlText(reason)}</figcaption>` : ""}</figure>`;
 }
 
-function grantItem({ role, namespace, names, location }: GrantSource, frames: FrameReader): string {
+function grantItem({ role, namespace, names, locate }: GrantSource, frames: FrameReader): string {
   const text = `${role}, ${namespace === undefined ? "cluster-wide" : `in ${namespace}`}${names ? `, only for ${names.join(", ")}` : ""}`;
-  return location ? codeFrame(location, text, frames) : `<p>${htmlText(text)}</p>`;
+  return codeFrame(locate(), text, frames);
 }
 
 function needItem(need: Need, frames: FrameReader): string {

@@ -1,5 +1,5 @@
 import { permissionName, resourceName } from "../../kube/request.ts";
-import type { Access, Cell, CellState } from "../../model/access.ts";
+import type { Cell, CellState, Matrix } from "../../model/matrix.ts";
 import { programName } from "../checked.ts";
 import { htmlText } from "../markup.ts";
 import { count } from "../terminal.ts";
@@ -10,7 +10,7 @@ export const STATES: Record<CellState, { sign: string; meaning: string }> = {
   used: { sign: "✓", meaning: "needed and granted" },
   unused: { sign: "○", meaning: "unused" },
   unproven: { sign: "?", meaning: "granted, no need seen" },
-  off: { sign: "–", meaning: "needed if a setting is on" },
+  off: { sign: "–", meaning: "not granted, may not be needed" },
 };
 
 const COMMON_VERBS = ["get", "list", "watch", "create", "update", "patch", "delete"];
@@ -23,15 +23,15 @@ export function legend(): string {
 }
 
 /** Resources by verbs for one identity. Rows with a missing permission come first. */
-export function matrix(access: Access, index: number, panelOf: (cell: Cell) => number): string {
-  const verbs = [...new Set([...COMMON_VERBS, ...access.cells.map(({ verb }) => verb).sort()])];
+export function matrixTable(matrix: Matrix, index: number, panelOf: (cell: Cell) => number): string {
+  const verbs = [...new Set([...COMMON_VERBS, ...matrix.cells.map(({ verb }) => verb).sort()])];
   const rows = new Map<string, Cell[]>();
-  for (const cell of access.cells) rows.set(resourceName(cell), [...(rows.get(resourceName(cell)) ?? []), cell]);
+  for (const cell of matrix.cells) rows.set(resourceName(cell), [...(rows.get(resourceName(cell)) ?? []), cell]);
   const lacks = (cells: Cell[]): number => Number(cells.some(({ state }) => state === "missing"));
   const body = [...rows.values()].sort((a, b) => lacks(b) - lacks(a)).map((cells) => row(cells, verbs, panelOf));
   const unresolved =
-    access.unresolved.length > 0 ? `; ${count(access.unresolved.length, "call")} could not be resolved` : "";
-  const caption = `${access.subject.kind} ${access.subject.name} runs ${access.programs.map(programName).join(", ")}${unresolved}`;
+    matrix.unresolved.length > 0 ? `; ${count(matrix.unresolved.length, "call")} could not be resolved` : "";
+  const caption = `${matrix.subject.kind} ${matrix.subject.name} runs ${matrix.programs.map(programName).join(", ")}${unresolved}`;
   return `<table class="matrix"${index > 0 ? " hidden" : ""}>
 <caption>${htmlText(caption)}</caption>
 <thead><tr><th scope="col">resource</th>${verbs.map((verb) => `<th scope="col">${htmlText(verb)}</th>`).join("")}</tr></thead>

@@ -1,27 +1,27 @@
 import { createHash } from "node:crypto";
-import type { Access } from "../../model/access.ts";
 import type { CheckReport, Finding } from "../../model/finding.ts";
+import type { Matrix } from "../../model/matrix.ts";
 import { checkedInstalls, checkedSummary } from "../checked.ts";
 import { detailsOf, installName, tally } from "../details.ts";
 import { htmlText } from "../markup.ts";
 import type { FrameReader } from "../source.ts";
 import { place } from "../terminal.ts";
 import { cellPanel, codeFrame } from "./cell.ts";
-import { legend, matrix } from "./matrix.ts";
+import { legend, matrixTable } from "./matrix.ts";
 import { SCRIPT } from "./script.ts";
 import { STYLE } from "./style.ts";
 
 /** One page that needs nothing else: no request leaves it, and its policy lets no other script run. */
-export function htmlReport(report: CheckReport, access: Access[], frames: FrameReader, title: string): string {
+export function htmlReport(report: CheckReport, matrices: Matrix[], frames: FrameReader, title: string): string {
   // Installs mostly run the same code, so equal panels are written once.
   const panels = new Map<string, number>();
   const panelId = (html: string): number => {
     if (!panels.has(html)) panels.set(html, panels.size);
     return panels.get(html) ?? 0;
   };
-  const identities = access.toSorted((a, b) => missingIn(b) - missingIn(a));
-  const matrices = identities.map((identity, index) =>
-    matrix(identity, index, (cell) => panelId(cellPanel(cell, frames))),
+  const identities = matrices.toSorted((a, b) => missingIn(b) - missingIn(a));
+  const tables = identities.map((identity, index) =>
+    matrixTable(identity, index, (cell) => panelId(cellPanel(cell, frames))),
   );
   return `<!doctype html>
 <html lang="en">
@@ -39,7 +39,7 @@ export function htmlReport(report: CheckReport, access: Access[], frames: FrameR
 </header>
 ${toolbar(identities)}
 <main>
-<div>${legend()}${matrices.join("\n")}<p id="nothing" hidden>No resource matches the filter.</p></div>
+<div>${legend()}${tables.join("\n")}<p id="nothing" hidden>No resource matches the filter.</p></div>
 <aside id="panel" aria-live="polite" tabindex="0"><p class="quiet">Pick a cell to see the code that needs it and the rule that grants it. Arrow keys move between cells.</p></aside>
 </main>
 <section id="findings"><h2>Findings</h2>
@@ -59,14 +59,15 @@ function hash(text: string): string {
   return `sha256-${createHash("sha256").update(text).digest("base64")}`;
 }
 
-function missingIn({ cells }: Access): number {
+function missingIn({ cells }: Matrix): number {
   return cells.filter(({ state }) => state === "missing").length;
 }
 
-function toolbar(identities: Access[]): string {
+function toolbar(identities: Matrix[]): string {
   const options = identities.map((identity) => {
+    const variant = identity.variant === undefined ? "" : ` with ${identity.variant}`;
     const missing = missingIn(identity) > 0 ? ` (${missingIn(identity)} missing)` : "";
-    return `<option>${htmlText(`${installName(identity.install)}: ${identity.subject.name}${missing}`)}</option>`;
+    return `<option>${htmlText(`${installName(identity.install)}${variant}: ${identity.subject.name}${missing}`)}</option>`;
   });
   return `<nav>
 <select id="identity" aria-label="Install and identity" autocomplete="off">${options.join("")}</select>

@@ -13,7 +13,7 @@ export type CellState =
   | "unused"
   /** Granted with no need in sight, though something that could not be read may need it. */
   | "unproven"
-  /** Not granted, and needed only with a setting that is off. */
+  /** Not granted, and perhaps not needed: a setting rules the request out, say. */
   | "off";
 
 /** A rule that grants a permission. */
@@ -23,8 +23,8 @@ export interface GrantSource {
   /** Absent when it holds cluster-wide. */
   namespace?: string;
   names?: string[];
-  /** Absent for a role that Kubernetes ships. */
-  location?: Location;
+  /** Of the rule or, for a role that Kubernetes ships, of the binding. Tracing may render again, so it is lazy. */
+  locate(): Location;
 }
 
 export interface Cell extends Permission {
@@ -34,8 +34,10 @@ export interface Cell extends Permission {
 }
 
 /** What one identity of one install needs and is granted. */
-export interface Access {
+export interface Matrix {
   install: string;
+  /** The setting that was tried, if this is not the install as it ships. */
+  variant?: string;
   subject: Subject;
   programs: string[];
   cells: Cell[];
