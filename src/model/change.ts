@@ -7,8 +7,8 @@ export interface PermissionChange extends Permission {
   /** Where it holds, such as "cluster-wide" or "in kube-system, only for lock". */
   scope: string;
   installs: Affected[];
-  /** On the side that has it. Absent for a role that Kubernetes ships. */
-  location?: Location;
+  /** On the side that has it. */
+  location: Location;
 }
 
 export interface Changes<Item> {

@@ -89,7 +89,7 @@ function changeRows({ added, removed }: Changes<PermissionChange>): string[][] {
           change.verb,
           change.scope,
           holders,
-          change.location ? place(change.location) : "",
+          place(change.location),
         ]);
     }
   }

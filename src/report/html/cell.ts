@@ -3,7 +3,7 @@ import type { Location } from "../../model/location.ts";
 import type { Cell, GrantSource } from "../../model/matrix.ts";
 import type { Need } from "../../model/need.ts";
 import { htmlText } from "../markup.ts";
-import { gateText, scopeText } from "../need-words.ts";
+import { gateText, grantScopeText, scopeText } from "../../model/scope-words.ts";
 import type { FrameReader } from "../source.ts";
 import { count, place } from "../terminal.ts";
 import { STATES } from "./matrix.ts";
@@ -38,9 +38,8 @@ export function codeFrame(location: Location, reason: string | undefined, frames
   return `<figure><code>${htmlText(place(location))}</code>${line}${reason ? `<figcaption>${htmlText(reason)}</figcaption>` : ""}</figure>`;
 }
 
-function grantItem({ role, namespace, names, locate }: GrantSource, frames: FrameReader): string {
-  const text = `${role}, ${namespace === undefined ? "cluster-wide" : `in ${namespace}`}${names ? `, only for ${names.join(", ")}` : ""}`;
-  return codeFrame(locate(), text, frames);
+function grantItem(grant: GrantSource, frames: FrameReader): string {
+  return codeFrame(grant.locate(), `${grant.role}, ${grantScopeText(grant)}`, frames);
 }
 
 function needItem(need: Need, frames: FrameReader): string {
