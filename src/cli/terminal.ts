@@ -38,3 +38,8 @@ export function printMessage(message: string): void {
   clearProgress();
   process.stderr.write(`${message.split(/\r?\n/).map(safeLine).join("\n")}\n`);
 }
+
+/** The width to wrap a report at. Output to a file or a pipe is not wrapped. */
+export function terminalWidth(): number | undefined {
+  return (process.stdout.isTTY && process.stdout.columns) || undefined;
+}

@@ -9,8 +9,8 @@ const COMMANDS = { error: "error", warning: "warning", note: "notice" };
  * Workflow commands, which GitHub Actions shows beside the lines of a pull request.
  * `base` leads from the workspace to the checked folder.
  */
-export function githubAnnotations(findings: Finding[], base: string): string[] {
-  return findings.map((finding) => {
+export function githubAnnotations(findings: Finding[], base: string, withNotes: boolean): string[] {
+  return findings.filter(({ severity }) => withNotes || severity !== "note").map((finding) => {
     const { file, line, column, endColumn } = finding.location;
     const properties = Object.entries({
       file: posix.join(base, file),

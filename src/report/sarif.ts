@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { posix } from "node:path";
 import type { Log, PhysicalLocation, Result } from "sarif";
-import type { CheckReport, Finding } from "../model/finding.ts";
+import type { Finding } from "../model/finding.ts";
 import { keyOf } from "../model/finding-key.ts";
 import type { Location } from "../model/location.ts";
 import { VERSION } from "../model/version.ts";
@@ -9,7 +9,7 @@ import { detailLines } from "./details.ts";
 import { formatJson } from "./terminal.ts";
 
 /** SARIF 2.1.0. `base` leads from the root of the checkout to the checked folder. */
-export function sarifReport({ findings, coverage }: CheckReport, base: string): string {
+export function sarifReport(findings: Finding[], base: string): string {
   const categories = new Map(findings.map(({ rule, category }) => [rule, category]));
   const rules = [...categories].map(([id, category]) => ({ id, properties: { tags: [category] } }));
   const log: Log = {
@@ -20,7 +20,6 @@ export function sarifReport({ findings, coverage }: CheckReport, base: string): 
         tool: { driver: { name: "rbacheck", version: VERSION, rules } },
         columnKind: "utf16CodeUnits",
         results: findings.map((finding) => resultOf(finding, base)),
-        properties: { coverage },
       },
     ],
   };
