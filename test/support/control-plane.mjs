@@ -229,7 +229,7 @@ class ControlPlane {
 const isRunning = (child) => child.pid !== undefined && child.exitCode === null && child.signalCode === null;
 
 /** Holds all the ports at once, so that they differ. */
-async function freePorts(count) {
+export async function freePorts(count) {
   const servers = Array.from({ length: count }, () => createServer().listen(0, "127.0.0.1"));
   await Promise.all(servers.map((server) => once(server, "listening")));
   const ports = servers.map((server) => server.address().port);
