@@ -32,4 +32,14 @@ function write(file, type, from, name, rows) {
   );
 }
 
-write("catalog", "ApiResource", "catalog", "servedResources", resources());
+function defaults() {
+  return ["ClusterRole", "ClusterRoleBinding", "Role", "RoleBinding"].flatMap((kind) => {
+    const { apiVersion, items } = get(`/apis/rbac.authorization.k8s.io/v1/${kind.toLowerCase()}s`);
+    return items.map(({ metadata: { name, namespace, labels }, ...rest }) => {
+      delete labels["kubernetes.io/bootstrapping"];
+      return { apiVersion, kind, metadata: { name, namespace, labels }, ...rest };
+    });
+  });
+}
+
+write("defaults", "KubeObject", "object", "defaultObjects", defaults());
