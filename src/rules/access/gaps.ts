@@ -1,0 +1,135 @@
+import type { Catalog } from "../../kube/catalog.ts";
+import { permissionName } from "../../kube/request.ts";
+import { compareText } from "../../kube/rules-for.ts";
+import { userName } from "../../kube/subject.ts";
+import { removedResources } from "../../kube/unserved.ts";
+import type { Grant, Severity } from "../../model/finding.ts";
+import type { Need, NeedCause } from "../../model/need.ts";
+import { SEVERITIES } from "../../model/severity.ts";
+import type { Workload } from "../../model/workload.ts";
+import { groupBy, uniqueBy } from "../collections.ts";
+import { listed } from "../findings/words.ts";
+import type { Access } from "./access.ts";
+import { needGroups } from "./needs.ts";
+import { type Shortfall, shortfallOf } from "./shortfall.ts";
+
+/** One permission that one program lacks under one identity of one install. */
+export interface Gap {
+  access: Access;
+  workload: Workload;
+  /** The most certain and direct of the needs. */
+  need: Need;
+  /** All that want this permission and are refused, `need` first. */
+  needs: Need[];
+  grants: Grant[];
+  severity: Severity;
+  /** Why it is not an error, or which setting brings it out. */
+  condition?: string;
+  /** Gaps that one setting accounts for are reported together. */
+  setting?: { name: string; effect: "enables" | "grants" | "drops" };
+}
+
+/** A need that is not met, before those with the same permission are joined. */
+interface Refusal extends Shortfall, Pick<Gap, "workload" | "need" | "severity" | "condition"> {}
+
+/** The gaps of one install, taken by itself. */
+export function gapsIn(access: Access, catalog: Catalog): Gap[] {
+  const refusals: Refusal[] = [];
+  for (const workload of access.workloads) {
+    for (const needs of needGroups(workload, access)) {
+      const shortfall = shortfallOf(needs[0], workload, access, catalog);
+      if (!shortfall) continue;
+      for (const need of needs) {
+        // Where a setting is off, what it would do to the scope is not known either.
+        if (need.gate.state === "off" && (need.doubt || access.rulesGiving(workload.subject, need).length > 0))
+          continue;
+        refusals.push({ ...shortfall, workload, need, ...certainty(need, shortfall, access) });
+      }
+    }
+  }
+  const groups = groupBy(refusals, ({ workload, need }) => `${identityKey(workload)} ${permissionName(need)}`);
+  return [...groups.values()].map((group) => joined(group.sort(compareRefusals), access));
+}
+
+/** Tells apart the pairs of identity and program within an install. */
+export function identityKey({ subject, program }: Workload): string {
+  return `${userName(subject)} ${program.path}`;
+}
+
+function certainty(need: Need, { hangsOn }: Shortfall, access: Access): Pick<Gap, "severity" | "condition"> {
+  const warning = (condition: string): Pick<Gap, "severity" | "condition"> => ({ severity: "warning", condition });
+  const settings = listed(need.gate.settings) || "a setting";
+  if (hangsOn === "name") {
+    return { severity: "note", condition: "only some names are granted, and this request's name is not known" };
+  }
+  if (need.gate.state === "off") return warning(`${settings} rules this out here, and nothing shipped would grant it`);
+  // References seldom change once they are set, so a change that is only possible is not worth a warning.
+  if (need.doubt) return { severity: need.cause === "owner-delete" ? "note" : "warning", condition: need.doubt };
+  if (need.gate.state === "unsure") return warning(`it hangs on ${settings}, whose value is not known`);
+  if (hangsOn) return warning("it is granted in some namespaces only, and the objects may be in any");
+  if (removedResources.some(({ group, plural }) => group === need.group && plural === need.resource)) {
+    return warning("current clusters no longer serve this resource");
+  }
+  if (access.install.partial) return warning("part of this install could not be read, and may grant it");
+  return { severity: "error" };
+}
+
+/** A line that makes the request itself is the easiest to recognize. */
+const directness: NeedCause[] = ["call", "cached-read", "watch", "event", "leader-election"];
+
+export function compareNeeds(a: Need, b: Need): number {
+  const rank = ({ cause }: Need): number =>
+    directness.includes(cause) ? directness.indexOf(cause) : directness.length;
+  return (
+    Number(a.conditional ?? false) - Number(b.conditional ?? false) ||
+    rank(a) - rank(b) ||
+    a.chain.length - b.chain.length ||
+    compareText(a.location.file, b.location.file) ||
+    a.location.line - b.location.line
+  );
+}
+
+function rankOf({ severity, need }: Refusal): number {
+  return SEVERITIES.indexOf(severity) * 2 + Number(need.gate.state === "off");
+}
+
+function compareRefusals(a: Refusal, b: Refusal): number {
+  return rankOf(a) - rankOf(b) || compareNeeds(a.need, b.need);
+}
+
+function joined(refusals: [Refusal, ...Refusal[]], access: Access): Gap {
+  const [first] = refusals;
+  const { workload, need, severity, condition } = first;
+  // A doubtful need must not widen the fix for a certain one.
+  const grants = refusals.filter((refusal) => rankOf(refusal) === rankOf(first)).flatMap(grantsFor);
+  return {
+    access,
+    workload,
+    need,
+    needs: refusals.map((refusal) => refusal.need),
+    grants: widest(grants),
+    severity,
+    ...(condition && { condition }),
+    ...(need.gate.state === "off" && {
+      setting: { name: listed(need.gate.settings) || "a setting", effect: "enables" },
+    }),
+  };
+}
+
+function grantsFor({ need: { group, resource, verb, name }, namespaces }: Refusal): Grant[] {
+  return namespaces.map((namespace) => ({
+    group,
+    resource,
+    verb,
+    ...(namespace !== "" && { namespace }),
+    ...(typeof name === "string" && { name }),
+  }));
+}
+
+/** Of the grants of one permission, those that no other includes. */
+function widest(all: Grant[]): Grant[] {
+  const grants = uniqueBy(all, ({ namespace, name }) => `${namespace}/${name}`);
+  const includes = (wide: Grant, narrow: Grant): boolean =>
+    (wide.namespace ?? narrow.namespace) === narrow.namespace && (wide.name ?? narrow.name) === narrow.name;
+  return grants.filter((grant) => !grants.some((other) => other !== grant && includes(other, grant)));
+}

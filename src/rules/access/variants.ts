@@ -1,0 +1,110 @@
+import { isDeepStrictEqual } from "node:util";
+import { permissionName } from "../../kube/request.ts";
+import type { Need } from "../../model/need.ts";
+import type { Invocation } from "../../model/program.ts";
+import { isAtLeast } from "../../model/severity.ts";
+import type { Survey } from "../../model/survey.ts";
+import type { Workload } from "../../model/workload.ts";
+import { groupBy, memoize } from "../collections.ts";
+import { type Access, accessesOf } from "./access.ts";
+import { type Gap, gapsIn } from "./gaps.ts";
+
+/** Every gap worth reporting, once each has been weighed against its install's other configurations. */
+export const gapsOf = memoize((survey: Survey): Gap[] => {
+  const families = groupBy(accessesOf(survey), ({ install }) => install.path);
+  return [...families.values()].flatMap(([base, ...variants]) => {
+    const baseGaps = gapsIn(base, survey.catalog);
+    const known = groupBy(baseGaps, gapKey);
+    const variantGaps = variants
+      .flatMap((variant) => gapsIn(variant, survey.catalog))
+      .filter((gap) => !isOff(gap) && !known.get(gapKey(gap))?.some((other) => makesRedundant(other, gap)))
+      .flatMap((gap) => weighedAgainstDefault(gap, base) ?? []);
+    const shownByVariant = new Set(variantGaps.map(gapKey));
+    return [
+      ...baseGaps
+        .filter((gap) => !isOff(gap) || !(shownByVariant.has(gapKey(gap)) || isGrantable(gap, variants)))
+        .map((gap) => weighedAgainstVariants(gap, variants)),
+      ...variantGaps.map((gap) => (gap.setting ? gap : weighedAgainstVariants(gap, variants))),
+    ];
+  });
+});
+
+/** A setting may rename the account, so gaps are matched by container. */
+function gapKey({ workload, need }: Gap): string {
+  return `${workload.program.path} ${workload.name} ${permissionName(need)}`;
+}
+
+function isOff({ need }: Gap): boolean {
+  return need.gate.state === "off";
+}
+
+function makesRedundant(inDefault: Gap, inVariant: Gap): boolean {
+  return !isOff(inDefault) && (inDefault.severity !== "note" || isAtLeast(inDefault.severity, inVariant.severity));
+}
+
+/** The same container in another configuration of the install. */
+function twinOf(workload: Workload, access: Access): Workload | undefined {
+  const alike = access.workloads.filter(
+    ({ program, name }) => program.path === workload.program.path && name === workload.name,
+  );
+  const isNamesake = ({ manifest }: Workload): boolean =>
+    manifest.object.metadata.name === workload.manifest.object.metadata.name;
+  return alike.find(isNamesake) ?? alike[0];
+}
+
+function isGivenIn(access: Access, { workload, need }: Gap): boolean {
+  const twin = twinOf(workload, access);
+  return twin !== undefined && access.rulesGiving(twin.subject, need).length > 0;
+}
+
+function isGrantable(gap: Gap, variants: Access[]): boolean {
+  return variants.some((variant) => isGivenIn(variant, gap)) || gap.access.install.couldGrant?.(gap.need) !== undefined;
+}
+
+/** Whether two invocations agree on every flag and variable that a need is known to hang on. */
+function agreeOnGate({ gate }: Need, a: Invocation, b: Invocation): boolean {
+  const settingIn = ({ args, env }: Invocation, setting: string): unknown =>
+    setting.startsWith("$") ? env[setting.slice(1)] : args.filter((arg) => arg?.split("=")[0] === setting);
+  return gate.settings.every((setting) => isDeepStrictEqual(settingIn(a, setting), settingIn(b, setting)));
+}
+
+/** Whether each line that makes the request stands behind a test that a chart's value may decide in some unseen way. */
+function isConditional({ needs }: Gap): boolean {
+  return needs.every(({ conditional, doubt, gate }) => conditional || doubt || gate.state !== "on");
+}
+
+function weighedAgainstVariants(gap: Gap, variants: Access[]): Gap {
+  const { access, workload, need } = gap;
+  if (isOff(gap) || gap.severity === "note" || !isConditional(gap) || isGivenIn(access, gap)) return gap;
+  const granting = variants.filter((variant) => isGivenIn(variant, gap));
+  const untied = granting.find((variant) =>
+    agreeOnGate(need, workload.invocation, twinOf(workload, variant)?.invocation ?? workload.invocation),
+  );
+  const isInTemplates = granting.length === 0 && access.install.kind === "helm" && access.install.couldGrant?.(need);
+  const name = isInTemplates ? "other chart values" : untied?.install.variant;
+  if (name === undefined) return gap;
+  const condition = `the chart grants this with ${name}, and nothing shows that the code holds back without it`;
+  return { ...gap, severity: "warning", condition, setting: { name, effect: "grants" } };
+}
+
+/** Undefined for a gap that is the user's to fill. */
+function weighedAgainstDefault(gap: Gap, base: Access): Gap | undefined {
+  const { access, workload, need } = gap;
+  const name = access.install.variant;
+  const twin = twinOf(workload, base);
+  if (!twin || name === undefined) return gap;
+  const [before, after] = [base.shippedRules(twin.subject).length, access.shippedRules(workload.subject).length];
+  // The setting leaves RBAC or the account to the user, as rbac.create=false does.
+  if (after <= before / 4) return undefined;
+  if (gap.severity === "note" || !isGivenIn(base, gap)) return gap;
+
+  const onlyDrops = isDeepStrictEqual(workload.invocation, twin.invocation);
+  const mayBeTied = isConditional(gap) && !isGivenIn(access, gap);
+  if (!onlyDrops && !mayBeTied) return gap;
+  const condition = onlyDrops
+    ? `${name} takes the grant away and tells the program nothing`
+    : `${name} takes the grant away, and what it tells the program could not be tied to this request`;
+  // Dropping the rules of a feature that is not in use is what such a setting is for.
+  const severity = isConditional(gap) || need.cause === "escalation" ? "note" : "warning";
+  return { ...gap, severity, condition, setting: { name, effect: "drops" } };
+}
