@@ -1,6 +1,6 @@
+import { groupBy, uniqueBy } from "../model/collections.ts";
 import type { Checked, CheckReport } from "../model/finding.ts";
 import type { Survey } from "../model/survey.ts";
-import { groupBy, uniqueBy } from "../rules/collections.ts";
 import { compareFindings, RULES } from "../rules/index.ts";
 import { coverageOf } from "../rules/unresolved-call.ts";
 

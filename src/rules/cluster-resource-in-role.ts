@@ -2,9 +2,9 @@ import type { Catalog } from "../kube/catalog.ts";
 import type { HeldRule } from "../kube/policy.ts";
 import { resourceName } from "../kube/request.ts";
 import { requestVerbs } from "../kube/rules-for.ts";
+import { groupBy, uniqueBy } from "../model/collections.ts";
 import { bindingsHolding, type Fault, type FaultRule, wouldClose } from "./access/fault.ts";
 import { isClusterScoped } from "./access/shortfall.ts";
-import { groupBy, uniqueBy } from "./collections.ts";
 import { listed, objectName } from "./findings/words.ts";
 
 export const clusterResourceInRole: FaultRule = {

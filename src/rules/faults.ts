@@ -1,4 +1,5 @@
 import { userName } from "../kube/subject.ts";
+import { groupBy, memoize } from "../model/collections.ts";
 import { isAtLeast } from "../model/severity.ts";
 import type { Survey } from "../model/survey.ts";
 import { absentAccount } from "./absent-account.ts";
@@ -8,7 +9,6 @@ import type { Fault, FaultRule } from "./access/fault.ts";
 import type { Gap } from "./access/gaps.ts";
 import { gapsOf } from "./access/variants.ts";
 import { clusterResourceInRole } from "./cluster-resource-in-role.ts";
-import { groupBy, memoize } from "./collections.ts";
 import { affectedBy, type Description, type Draft, draftingRule } from "./findings/drafts.ts";
 import { neededAt } from "./findings/evidence.ts";
 import { costOf, denial } from "./findings/gap-drafts.ts";

@@ -1,8 +1,8 @@
 import { type Catalog, pluralOf } from "../kube/catalog.ts";
 import { type PolicyRule, writtenRules } from "../kube/rule.ts";
 import { requestVerbs } from "../kube/rules-for.ts";
+import { groupBy, memoize } from "../model/collections.ts";
 import { bindingsHolding, type Fault, type FaultRule, wouldClose } from "./access/fault.ts";
-import { groupBy, memoize } from "./collections.ts";
 import { objectName } from "./findings/words.ts";
 
 /** A word in a rule that matches nothing, and the word that was likely meant. */

@@ -1,10 +1,10 @@
 import type { KubeObject } from "../kube/object.ts";
 import { writtenRules } from "../kube/rule.ts";
 import { userName } from "../kube/subject.ts";
+import { groupBy } from "../model/collections.ts";
 import type { Access } from "./access/access.ts";
 import { breadthOf, type Fault, type FaultRule, wouldClose } from "./access/fault.ts";
 import type { Gap } from "./access/gaps.ts";
-import { groupBy } from "./collections.ts";
 import { objectName } from "./findings/words.ts";
 
 export const unboundRole: FaultRule = {

@@ -1,7 +1,7 @@
+import { uniqueBy } from "../model/collections.ts";
 import type { Location } from "../model/location.ts";
 import type { UnresolvedCall } from "../model/need.ts";
 import type { Survey } from "../model/survey.ts";
-import { uniqueBy } from "./collections.ts";
 import { placeKey } from "./findings/drafts.ts";
 import { listed } from "./findings/words.ts";
 import type { Rule } from "./rule.ts";

@@ -1,6 +1,6 @@
 import { isNode, userName } from "../kube/subject.ts";
+import { groupBy } from "../model/collections.ts";
 import { breadthOf, type Fault, type FaultRule } from "./access/fault.ts";
-import { groupBy } from "./collections.ts";
 
 export const unseenGrants: FaultRule = {
   name: "unseen-grants",

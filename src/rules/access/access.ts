@@ -4,11 +4,11 @@ import { type Permission, permissionName } from "../../kube/request.ts";
 import { ruleAllowsSome } from "../../kube/rule.ts";
 import { type RbacSubject, userName } from "../../kube/subject.ts";
 import { isBinding, isRole } from "../../kube/validation.ts";
+import { groupBy, memoize } from "../../model/collections.ts";
 import type { Install, Manifest } from "../../model/install.ts";
 import type { Location } from "../../model/location.ts";
 import type { Survey } from "../../model/survey.ts";
 import type { Container, Workload } from "../../model/workload.ts";
-import { groupBy, memoize } from "../collections.ts";
 
 /** One install's RBAC, with the containers that it is for. */
 export class Access {

@@ -1,9 +1,9 @@
 import type { KubeObject } from "../../kube/object.ts";
 import { permissionName } from "../../kube/request.ts";
 import { type PolicyRule, permissionsOf, writtenRules } from "../../kube/rule.ts";
+import { groupBy, memoize } from "../../model/collections.ts";
 import type { Marker } from "../../model/need.ts";
 import type { Survey } from "../../model/survey.ts";
-import { groupBy, memoize } from "../collections.ts";
 import { type Access, accessesOf } from "./access.ts";
 
 /** The role that controller-gen writes from the markers: a ClusterRole, and Roles of that name for some namespaces. */

@@ -1,9 +1,9 @@
 import { permissionName } from "../../kube/request.ts";
 import { permissionsOf } from "../../kube/rule.ts";
 import { rbacGroup } from "../../kube/validation.ts";
+import { groupBy, memoize } from "../../model/collections.ts";
 import type { BoundRole, Need } from "../../model/need.ts";
 import type { Workload } from "../../model/workload.ts";
-import { groupBy, memoize } from "../collections.ts";
 import type { Access } from "./access.ts";
 
 /** Needs that ask the same of RBAC, however many lines they come from. Variants of a chart often share the list. */

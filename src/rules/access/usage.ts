@@ -1,8 +1,8 @@
 import type { Permission } from "../../kube/request.ts";
 import { rbacGroup } from "../../kube/validation.ts";
+import { groupBy } from "../../model/collections.ts";
 import type { Need } from "../../model/need.ts";
 import type { Container, Workload } from "../../model/workload.ts";
-import { groupBy } from "../collections.ts";
 
 /** What some programs may ask for, erring towards more: a grant is spare only when this rules it out. */
 export interface Usage {

@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
 import { permissionName } from "../../kube/request.ts";
+import { groupBy, memoize } from "../../model/collections.ts";
 import type { Need } from "../../model/need.ts";
 import type { Invocation } from "../../model/program.ts";
 import { isAtLeast } from "../../model/severity.ts";
 import type { Survey } from "../../model/survey.ts";
 import type { Workload } from "../../model/workload.ts";
-import { groupBy, memoize } from "../collections.ts";
 import { type Access, accessesOf } from "./access.ts";
 import { type Gap, gapsIn } from "./gaps.ts";
 

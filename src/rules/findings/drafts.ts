@@ -1,10 +1,10 @@
 import { type Permission, permissionName } from "../../kube/request.ts";
+import { groupBy, uniqueBy } from "../../model/collections.ts";
 import type { Affected, Finding, Grant, Severity } from "../../model/finding.ts";
 import type { Install } from "../../model/install.ts";
 import type { Location } from "../../model/location.ts";
 import type { Survey } from "../../model/survey.ts";
 import type { Subject } from "../../model/workload.ts";
-import { groupBy, uniqueBy } from "../collections.ts";
 import type { Rule } from "../rule.ts";
 import { comparePermissions } from "./words.ts";
 

@@ -2,12 +2,12 @@ import type { HeldRule } from "../../kube/policy.ts";
 import { type Permission, permissionName, resourceName } from "../../kube/request.ts";
 import { ruleAllowsSome, ruleNamesResource } from "../../kube/rule.ts";
 import { compareVerbs } from "../../kube/rules-for.ts";
+import { uniqueBy } from "../../model/collections.ts";
 import type { RelatedLocation } from "../../model/location.ts";
 import type { Survey } from "../../model/survey.ts";
 import { accessesOf } from "../access/access.ts";
 import type { Gap } from "../access/gaps.ts";
 import { shortfallOf } from "../access/shortfall.ts";
-import { uniqueBy } from "../collections.ts";
 import { placeKey } from "./drafts.ts";
 import { listed, scopeName } from "./words.ts";
 

@@ -1,8 +1,8 @@
 import { resourceName } from "../../kube/request.ts";
+import { groupBy } from "../../model/collections.ts";
 import { SEVERITIES } from "../../model/severity.ts";
 import type { Survey } from "../../model/survey.ts";
 import { compareNeeds, type Gap, identityKey } from "../access/gaps.ts";
-import { groupBy } from "../collections.ts";
 import { affectedBy, type Description, type Draft } from "./drafts.ts";
 import { grantedElsewhere, type NearestRule, nearestGrant, nearestRule, neededAt } from "./evidence.ts";
 import { impactOf } from "./impact.ts";

@@ -1,7 +1,7 @@
 import type { KubeObject } from "../../kube/object.ts";
 import { type Permission, resourceName } from "../../kube/request.ts";
 import { compareText, compareVerbs } from "../../kube/rules-for.ts";
-import { groupBy } from "../collections.ts";
+import { groupBy } from "../../model/collections.ts";
 
 /** "a", "a and b", "a, b and c". Past `limit` items, the rest are counted. */
 export function listed(items: Iterable<string>, word = "and", limit = Infinity): string {
