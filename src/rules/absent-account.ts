@@ -14,7 +14,8 @@ export const absentAccount: FaultRule = {
       .map(({ object }) => ({ ...object.metadata, kind: object.kind }));
     const used = [...access.workloads, ...access.sidecars].map(({ subject }) => subject);
     const [inUse, present] = [used, [...used, ...shipped]].map((subjects) => new Set(subjects.map(userName)));
-    return access.bindings.flatMap((binding) =>
+    const stored = access.policy.bindings.filter(({ object }) => access.ships(object));
+    return stored.flatMap((binding) =>
       binding.subjects.flatMap((subject, index) =>
         subject.kind === "ServiceAccount" && !inUse?.has(userName(subject))
           ? faultOf(binding, index, present?.has(userName(subject)) ?? false, access, gaps)

@@ -21,8 +21,9 @@ export const unseenGrants: FaultRule = {
           },
         ];
       }
+      const isNamed = access.bindings.some(({ subjects }) => subjects.some(({ name }) => name === subject.name));
       // A node has rights of its own, so for a node no binding is the normal state.
-      if (isNode(subject) || access.shippedRules(subject).length > 0) return [];
+      if (isNode(subject) || isNamed || access.shippedRules(subject).length > 0) return [];
       return [
         {
           ...place,
