@@ -18,6 +18,7 @@ let builtin: Catalog | undefined;
 export class Catalog {
   private readonly plurals = new Map<string, ApiResource>();
   private readonly kinds = new Map<string, ApiResource>();
+  private readonly groups = new Set<string>();
 
   private constructor(resources: Iterable<ApiResource>) {
     for (const resource of resources) {
@@ -27,6 +28,7 @@ export class Catalog {
       const merged = earlier
         ? { ...earlier, subresources: [...new Set([...earlier.subresources, ...subresources])] }
         : resource;
+      this.groups.add(group);
       this.plurals.set(`${group}/${plural}`, merged);
       if (merged.kind !== "") this.kinds.set(`${group}/${merged.kind}`, merged);
     }
@@ -50,6 +52,11 @@ export class Catalog {
   /** A subresource, such as `pods/log`, gives its parent. */
   byPlural(group: string, plural: string): ApiResource | undefined {
     return this.plurals.get(`${group}/${plural.split("/", 1)[0]}`);
+  }
+
+  /** False when the group is known and has no such resource, as with the `pods.apps` that a rule's cross product yields. */
+  mayHold({ group, resource }: { group: string; resource: string }): boolean {
+    return !this.groups.has(group) || resource.startsWith("*") || this.byPlural(group, resource) !== undefined;
   }
 
   all(): ApiResource[] {

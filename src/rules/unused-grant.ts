@@ -124,11 +124,7 @@ function wildcards(holder: Holder): Draft[] {
 
 function spareGrants(holder: Holder, catalog: Catalog): Draft[] {
   const { subject, usage, rules } = holder;
-  const knownGroups = new Set(catalog.all().map(({ group }) => group));
-  // A cross product yields cells such as pods.apps, which grant nothing and so are no excess.
-  const exists = ({ group, resource }: Permission): boolean =>
-    !`${group}${resource}`.includes("*") &&
-    (!knownGroups.has(group) || catalog.byPlural(group, resource) !== undefined);
+  const exists = (cell: Permission): boolean => !resourceName(cell).includes("*") && catalog.mayHold(cell);
   const spare = rules.flatMap((held) =>
     permissionsOf(held.rule)
       .filter((cell) => requestVerbs.includes(cell.verb) && exists(cell) && !usage.mayUse(cell))
