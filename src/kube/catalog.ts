@@ -81,16 +81,17 @@ export function resourceOfCrd(object: KubeObject): ApiResource | undefined {
 
 /** English endings, most specific first. controller-gen pluralizes with a dictionary; these are its everyday cases. */
 const pluralEndings: [RegExp, string][] = [
-  [/^(data|equipment|information|series|sheep)$/, "$1"],
-  [/(metadata|media|series)$/, "$1"],
+  [/(ata|ia|equipment|information|fish|sheep)$/, "$1"],
   [/child$/, "children"],
   [/person$/, "people"],
   [/(ind|vert)ex$/, "$1ices"],
-  [/matrix$/, "matrices"],
-  [/sis$/, "ses"],
-  [/(ss|us|alias|x|z|ch|sh)$/, "$1es"],
-  [/([^aeiou])y$/, "$1ies"],
-  [/(el|al)f$/, "$1ves"],
+  [/trix$/, "trices"],
+  [/ium$/, "ia"],
+  [/(y|the|gno)sis$/, "$1ses"],
+  [/(i|l|t|o|an)o$/, "$1os"],
+  [/(ss|us|^alias|x|tz|ch|sh|o)$/, "$1es"],
+  [/([^aeou])y$/, "$1ies"],
+  [/([lr])f$/, "$1ves"],
   [/s$/, "s"],
   [/$/, "s"],
 ];

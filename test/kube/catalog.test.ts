@@ -43,6 +43,9 @@ test.each([
   ["Elasticsearch", "elasticsearches"],
   ["Redis", "redis"],
   ["Analysis", "analyses"],
+  ["Tempo", "tempoes"],
+  ["Istio", "istios"],
+  ["Metadata", "metadata"],
 ])("the plural of %s is %s", (kind, plural) => {
   expect(pluralOf(kind)).toBe(plural);
 });
