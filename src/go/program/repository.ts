@@ -1,0 +1,153 @@
+import { posix } from "node:path";
+import type { ValueSpec } from "../syntax/ast.ts";
+import { isBuiltName } from "./constraints.ts";
+import { Disk, type Problem } from "./disk.ts";
+import { embedMatcher, embedPatterns } from "./embed.ts";
+import { enclosingModule, findModules, inferredModule } from "./layout.ts";
+import { type GoModule, prefixesOf } from "./module.ts";
+import { GoPackage } from "./package.ts";
+import type { SourceFile } from "./source-file.ts";
+
+/** Folders that `go build ./...` passes over, though an import may still name them. */
+const PASSED_OVER = /(^|\/)(testdata(\/|$)|_|\.[^/])/;
+
+/** The Go code of a checked folder. Nothing but its `go.mod` and `go.work` files is read until it is asked for. */
+export class GoRepository {
+  readonly modules: GoModule[];
+  private readonly disk: Disk;
+  private readonly modulesByFolder: Map<string, GoModule>;
+  private readonly own = new Map<string, GoPackage>();
+  private readonly vendored = new Map<string, GoPackage>();
+  private readonly resolved = new Map<GoModule, Map<string, GoPackage | undefined>>();
+
+  constructor(
+    readonly root: string,
+    /** Every file in it but those in `vendor` folders, relative to the root and with forward slashes. */
+    readonly files: readonly string[],
+  ) {
+    this.disk = new Disk(root);
+    this.modules = findModules(this.disk, files);
+    this.modulesByFolder = new Map(this.modules.map((module) => [module.path, module]));
+    const folders = groupByFolder(files.filter(isBuiltName).sort());
+    for (const [folder, paths] of folders) {
+      const module = this.moduleOf(folder) ?? this.addRootModule(folders);
+      const below = module.path === "." ? folder : folder.slice(module.path.length);
+      this.own.set(folder, new GoPackage(posix.join(module.name, below), folder, module, false, paths, this.disk));
+    }
+  }
+
+  /** The packages that `./...` stands for in each module, in the order of their paths. */
+  packages(): GoPackage[] {
+    return [...this.own.values()].filter((pkg) => !PASSED_OVER.test(pkg.path) && pkg.name !== "");
+  }
+
+  mains(): GoPackage[] {
+    return this.packages().filter(
+      (pkg) => pkg.name === "main" && pkg.files.some(({ text }) => /\bfunc\s+main\s*\(/.test(text)),
+    );
+  }
+
+  packageAt(folder: string): GoPackage | undefined {
+    return this.own.get(folder);
+  }
+
+  /** Gives nothing for a package whose source is not here. */
+  resolve(importPath: string, from: GoModule): GoPackage | undefined {
+    let known = this.resolved.get(from);
+    if (!known) {
+      known = new Map();
+      this.resolved.set(from, known);
+    }
+    if (!known.has(importPath)) known.set(importPath, this.find(importPath, from));
+    return known.get(importPath);
+  }
+
+  /** Like `resolve`, but leaves `vendor` folders unread. */
+  resolveOwn(importPath: string, from: GoModule): GoPackage | undefined {
+    for (const name of prefixesOf(importPath)) {
+      const folder = this.folderOfModule(name, from);
+      const pkg = folder === undefined ? undefined : this.own.get(posix.join(folder, importPath.slice(name.length)));
+      if (pkg?.name) return pkg;
+    }
+    return undefined;
+  }
+
+  readText(path: string): string | undefined {
+    return this.disk.read(path);
+  }
+
+  /** The files that `//go:embed` puts in a variable. */
+  embedded(file: SourceFile, spec: ValueSpec): string[] {
+    const matchers = embedPatterns(file, spec).map(embedMatcher);
+    if (matchers.length === 0) return [];
+    const { path: folder, vendored } = file.package;
+    const prefix = folder === "." ? "" : `${folder}/`;
+    return (vendored ? this.disk.list(folder, true) : this.files)
+      .filter((path) => path.startsWith(prefix) && matchers.some((matches) => matches(path.slice(prefix.length))))
+      .sort();
+  }
+
+  /** What could not be read or parsed so far, in order of file and line. */
+  problems(): Problem[] {
+    const packages = [...this.own.values(), ...this.vendored.values()];
+    const all = [...this.disk.problems, ...packages.flatMap((pkg) => pkg.problems())];
+    const distinct = new Map(all.map((problem) => [JSON.stringify(problem), problem]));
+    return [...distinct.values()].sort((a, b) => (a.file === b.file ? a.line - b.line : a.file < b.file ? -1 : 1));
+  }
+
+  private moduleOf(folder: string): GoModule | undefined {
+    return this.modulesByFolder.get([...prefixesOf(folder)].find((above) => this.modulesByFolder.has(above)) ?? ".");
+  }
+
+  private addRootModule(folders: ReadonlyMap<string, string[]>): GoModule {
+    const loose = new Map([...folders].filter(([folder]) => !this.moduleOf(folder)));
+    const module = enclosingModule(this.root) ?? inferredModule(this.root, this.disk, loose);
+    this.modules.push(module);
+    this.modulesByFolder.set(".", module);
+    return module;
+  }
+
+  private find(importPath: string, from: GoModule): GoPackage | undefined {
+    const pkg = this.resolveOwn(importPath, from) ?? this.findVendored(importPath, from);
+    const outside = !pkg && [...prefixesOf(importPath)].find((name) => from.localFolder(name)?.split("/")[0] === "..");
+    if (outside) {
+      const message = `code of ${outside} lies outside the checked folder, so it was not read`;
+      this.disk.note(posix.join(from.path, "go.mod"), message);
+    }
+    return pkg;
+  }
+
+  /** A module here that merely has the name is taken too: it is the nearest thing to the version that is required. */
+  private folderOfModule(name: string, from: GoModule): string | undefined {
+    if (name === from.name) return from.path;
+    const namesakes = this.modules.filter((module) => module.name === name);
+    const inWorkspace = namesakes.find((module) => from.sharesWorkspaceWith(module));
+    return inWorkspace?.path ?? from.localFolder(name) ?? namesakes[0]?.path;
+  }
+
+  /** A workspace keeps one vendor folder for its modules, so those above a module count as well. */
+  private findVendored(importPath: string, from: GoModule): GoPackage | undefined {
+    const isStandard = !/^[^/]+\./.test(importPath) && from.version(importPath) === undefined;
+    if (isStandard || importPath.includes("..")) return undefined;
+    for (const above of new Set([...prefixesOf(from.path), "."])) {
+      const folder = posix.join(above, "vendor", importPath);
+      const pkg =
+        this.vendored.get(folder) ??
+        new GoPackage(importPath, folder, from, true, this.disk.list(folder).filter(isBuiltName).sort(), this.disk);
+      this.vendored.set(folder, pkg);
+      if (pkg.name) return pkg;
+    }
+    return undefined;
+  }
+}
+
+function groupByFolder(paths: string[]): Map<string, string[]> {
+  const folders = new Map<string, string[]>();
+  for (const path of paths) {
+    const folder = posix.dirname(path);
+    const siblings = folders.get(folder);
+    if (siblings) siblings.push(path);
+    else folders.set(folder, [path]);
+  }
+  return folders;
+}
