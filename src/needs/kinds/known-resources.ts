@@ -1,0 +1,126 @@
+// Every resource that something speaks of, from the surest source to the weakest: the catalog, CRDs in Go strings,
+// well-known modules, and the repository's RBAC rules.
+import type { GoRepository } from "../../go/program/repository.ts";
+import type { KnownApis } from "../../model/apis.ts";
+import { builtinGroup, isCustomGroup } from "./builtin.ts";
+import { affinity, best, labelOf } from "./path-words.ts";
+import { only, type Resource } from "./resource.ts";
+import { crdsInStrings } from "./string-crds.ts";
+import { wellKnownResources } from "./well-known.ts";
+
+type Test = (resource: Resource) => boolean;
+
+export class KnownResources {
+  private readonly catalog: Resource[];
+  private readonly mentioned: Resource[];
+  private candidates: Resource[] | undefined;
+  private inStrings: Resource[] | undefined;
+
+  constructor(
+    private readonly repository: GoRepository,
+    { catalog, mentioned }: KnownApis,
+  ) {
+    this.catalog = catalog.all().map(({ group, plural, kind, namespaced }) => ({ group, plural, kind, namespaced }));
+    const distinct = new Map<string, Resource>();
+    for (const { group, resource } of mentioned) {
+      const plural = resource.split("/")[0] as string;
+      const isNamed = isCustomGroup(group) && /^[a-z][a-z\d-]*$/.test(plural);
+      if (isNamed) distinct.set(`${plural}.${group}`, { group, plural, namespaced: undefined });
+    }
+    this.mentioned = [...distinct.values()];
+  }
+
+  /** Without a group, only one group may have such a resource. The kind is given to a resource that lacks one. */
+  find(group: string | undefined, test: Test, kind?: string): Resource | undefined {
+    if (group === undefined) return this.findAnywhere(test, kind);
+    const matches = (resource: Resource): boolean => resource.group === group && test(resource);
+    const found = this.catalog.find(matches);
+    if (found || !isCustomGroup(group)) return found;
+    const defined = wellKnownResources(group).find(matches) ?? this.crdsInStrings().find(matches);
+    return defined ?? withKind(only(this.mentioned.filter(matches)), kind);
+  }
+
+  /** Of a well-known module's groups, the one that has such a resource. Rules count only if there is no choice. */
+  findAmong(groups: string[], test: Test, kind?: string): Resource | undefined {
+    const group = only(groups) ?? only(groups.filter((candidate) => wellKnownResources(candidate).some(test)));
+    return group === undefined ? undefined : this.find(group, test, kind);
+  }
+
+  findBuiltin(label: string | undefined, test: Test): Resource | undefined {
+    const group = builtinGroup(label);
+    if (label !== undefined) return group === undefined ? undefined : this.find(group, test);
+    return only(
+      this.catalog.filter((resource) => !isCustomGroup(resource.group) && isCurrent(resource) && test(resource)),
+    );
+  }
+
+  /**
+   * The custom resource that a package of unknown group most likely means. A lone candidate needs no likeness to the
+   * import path, unless its group is known to belong to other code.
+   */
+  guess(importPath: string, label: string | undefined, test: Test, kind?: string): Resource | undefined {
+    const groups = [
+      ...new Set(
+        this.custom()
+          .filter(test)
+          .map(({ group }) => group),
+      ),
+    ];
+    const lone = only(groups);
+    const isUnclaimed = lone !== undefined && importPath !== "" && this.definitions(lone).length === 0;
+    const group = best(groups, (candidate) => affinity(candidate, importPath, label), isUnclaimed ? 0 : 1);
+    return group === undefined ? undefined : this.find(group, test, kind);
+  }
+
+  /** The group that has the expected first label and shares another word with the import path. */
+  guessGroup(importPath: string, label: string | undefined): string | undefined {
+    const groups = new Set(this.custom().map(({ group }) => group));
+    const labelled = [...groups].filter((group) => labelOf(group) === label);
+    return best(labelled, (group) => affinity(group, importPath, label), 3);
+  }
+
+  private findAnywhere(test: Test, kind: string | undefined): Resource | undefined {
+    const served = this.catalog.filter((resource) => isCurrent(resource) && test(resource));
+    if (served.length > 0) return only(served);
+    const group = only(
+      this.custom()
+        .filter(test)
+        .map((resource) => resource.group),
+    );
+    return group === undefined ? undefined : this.find(group, test, kind);
+  }
+
+  private definitions(group: string): Resource[] {
+    return [...wellKnownResources(group), ...this.catalog.filter((resource) => resource.group === group)];
+  }
+
+  private custom(): Resource[] {
+    this.candidates ??= [
+      ...this.catalog.filter(({ group }) => isCustomGroup(group)),
+      ...this.crdsInStrings(),
+      ...this.mentioned.filter((resource) => !this.isByProduct(resource)),
+    ];
+    return this.candidates;
+  }
+
+  /** A rule's groups and resources multiply, so it may pair a group with a resource that is another group's. */
+  private isByProduct({ group, plural }: Resource): boolean {
+    const defined = this.definitions(group);
+    if (defined.length === 0 || defined.some((resource) => resource.plural === plural)) return false;
+    return this.mentioned.some((other) => other.plural === plural && other.group !== group);
+  }
+
+  private crdsInStrings(): Resource[] {
+    this.inStrings ??= crdsInStrings(this.repository);
+    return this.inStrings;
+  }
+}
+
+/** `extensions` once held copies of several resources, and some resources exist only in authorization. */
+function isCurrent({ group, kind }: Resource): boolean {
+  return group !== "extensions" && kind !== "";
+}
+
+function withKind(resource: Resource | undefined, kind: string | undefined): Resource | undefined {
+  return resource && kind ? { ...resource, kind } : resource;
+}

@@ -1,0 +1,13 @@
+const QUOTED = String.raw`"(?:\\.|[^"\\])*"|` + "`[^`]*`";
+const ARGUMENT = new RegExp(String.raw`\s*(\w+)\s*=\s*(\{(?:${QUOTED}|[^}"\`])*\}|(?:${QUOTED}|[^,"\`])*)\s*,?`, "gy");
+const ITEM = new RegExp(`${QUOTED}|[^;,{}"\`\\s][^;,{}]*`, "g");
+
+/** Reads `name=a;b,other={"c","d"}` as controller-gen does. An empty value is a list of one empty string. */
+export function markerArguments(text: string): Map<string, string[]> {
+  const values = new Map<string, string[]>();
+  for (const [, name = "", value = ""] of text.matchAll(ARGUMENT)) {
+    const items = (value.match(ITEM) ?? []).map((item) => (/^["`]/.test(item) ? item.slice(1, -1) : item.trim()));
+    values.set(name, /^(;|\s*$)/.test(value) ? ["", ...items] : items);
+  }
+  return values;
+}
