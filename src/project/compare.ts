@@ -26,7 +26,11 @@ export function compareSides(before: Side, after: Side): Pick<DiffReport, "needs
   return {
     needs: changes(({ needs }) => needs.map((need) => ({ scope: scopeText(need), locate: () => need.location }))),
     grants: changes(({ grants }) => grants.map((grant) => ({ scope: grantScopeText(grant), locate: grant.locate }))),
-    findings: { added, removed: findingsOnlyIn(before, after, "every"), unchanged: after.findings.length - added.length },
+    findings: {
+      added,
+      removed: findingsOnlyIn(before, after, "every"),
+      unchanged: after.findings.length - added.length,
+    },
   };
 }
 
@@ -61,6 +65,13 @@ function onlyIn(side: Side, other: Side, usesOf: (cell: Cell) => Use[]): Permiss
   return [...groupBy(fresh, ({ what }) => what).values()].map((entries) => {
     const [{ cell, use }] = entries;
     const { group, resource, verb } = cell;
-    return { group, resource, verb, scope: use.scope, installs: entries.map(({ affected }) => affected), location: use.locate() };
+    return {
+      group,
+      resource,
+      verb,
+      scope: use.scope,
+      installs: entries.map(({ affected }) => affected),
+      location: use.locate(),
+    };
   });
 }

@@ -31,16 +31,11 @@ export async function findRevision(dir: string, ref: string, signal?: AbortSigna
 }
 
 /**
- * Writes a commit's files under `folder` ("." for all) into `target`. It reads the objects themselves: a checkout would
+ * Writes a commit's files into `target`. It reads the objects themselves: a checkout would
  * run the repository's filters, and `git archive` leaves out what `export-ignore` names.
  */
-export async function unpack(
-  { root, commit }: Revision,
-  folder: string,
-  target: string,
-  signal?: AbortSignal,
-): Promise<void> {
-  const listing = await git(root, ["--literal-pathspecs", "ls-tree", "-r", "-l", "-z", commit, "--", folder], signal);
+export async function unpack({ root, commit }: Revision, target: string, signal?: AbortSignal): Promise<void> {
+  const listing = await git(root, ["ls-tree", "-r", "-l", "-z", commit], signal);
   const links: [path: string, content: Buffer][] = [];
   for (const batch of batches(blobsOf(listing.toString()))) {
     const input = batch.map(({ id }) => `${id}\n`).join("");

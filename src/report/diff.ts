@@ -82,15 +82,7 @@ function changeRows({ added, removed }: Changes<PermissionChange>): string[][] {
       const key = JSON.stringify([sign, resourceName(change), change.scope, holders]);
       const earlier = rows.get(key);
       if (earlier) earlier[2] += `, ${change.verb}`;
-      else
-        rows.set(key, [
-          sign,
-          resourceName(change),
-          change.verb,
-          change.scope,
-          holders,
-          place(change.location),
-        ]);
+      else rows.set(key, [sign, resourceName(change), change.verb, change.scope, holders, place(change.location)]);
     }
   }
   return [...rows.values()];

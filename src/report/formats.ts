@@ -40,7 +40,10 @@ export function formatCheck(
     case "sarif":
       return sarifReport(report.findings, baseOf(dir));
     case "github":
-      return joinBlocks([githubAnnotations(report.findings, baseOf(dir), verbose), [checkedSummary(report), tally(report)]]);
+      return joinBlocks([
+        githubAnnotations(report.findings, baseOf(dir), verbose),
+        [checkedSummary(report), tally(report)],
+      ]);
     case "markdown":
       return markdownReport(report, frames, verbose);
     case "html":
@@ -62,7 +65,10 @@ export function formatDiff(
     case "sarif":
       return sarifReport(report.findings.added, baseOf(dir));
     case "github":
-      return joinBlocks([githubAnnotations(report.findings.added, baseOf(dir), verbose), [safeLine(diffSummary(report))]]);
+      return joinBlocks([
+        githubAnnotations(report.findings.added, baseOf(dir), verbose),
+        [safeLine(diffSummary(report))],
+      ]);
     case "markdown":
       return diffMarkdown(report, frames, verbose);
   }

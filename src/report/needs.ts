@@ -36,7 +36,10 @@ export function formatNeeds(format: NeedsFormat, report: NeedsReport, layout: Ne
     case "json":
       return formatJson({ complete: gaps("").length === 0, ...report });
     case "text":
-      return joinBlocks([...identities.map((identity) => textSection(identity, layout)), gaps("").map(layout.colors.yellow)]);
+      return joinBlocks([
+        ...identities.map((identity) => textSection(identity, layout)),
+        gaps("").map(layout.colors.yellow),
+      ]);
     case "markdown":
       return joinBlocks([
         ...identities.flatMap((identity) => markdownSection(identity, layout)),
@@ -51,22 +54,39 @@ export function formatNeeds(format: NeedsFormat, report: NeedsReport, layout: Ne
 
 function heading({ subject, programs, installs }: IdentityNeeds): string {
   const runs = programs.map(programName).join(", ");
-  return installs.length === 0 ? `${runs}, with no install` : `${subject.name} runs ${runs} in ${installsText(installs, false)}`;
+  return installs.length === 0
+    ? `${runs}, with no install`
+    : `${subject.name} runs ${runs} in ${installsText(installs, false)}`;
 }
 
 function textSection(identity: IdentityNeeds, { colors, everyCall }: NeedsLayout): string[] {
   const rows = rowsOf(identity, everyCall);
-  const lines = table([], rows.map(({ verbs, line, why }) => [verbs, line, why]));
+  const lines = table(
+    [],
+    rows.map(({ verbs, line, why }) => [verbs, line, why]),
+  );
   const body = rows.flatMap(({ resource, where }, index) => {
     const isFirst = rows[index - 1]?.resource !== resource || rows[index - 1]?.where !== where;
-    return [...(isFirst ? [`  ${colors.cyan(safeLine(resource))}  ${colors.dim(safeLine(where))}`] : []), `    ${lines[index]}`];
+    return [
+      ...(isFirst ? [`  ${colors.cyan(safeLine(resource))}  ${colors.dim(safeLine(where))}`] : []),
+      `    ${lines[index]}`,
+    ];
   });
   return [colors.bold(safeLine(heading(identity))), ...(body.length > 0 ? body : ["  no such need was found"])];
 }
 
 function markdownSection(identity: IdentityNeeds, { everyCall }: NeedsLayout): string[][] {
-  const rows = rowsOf(identity, everyCall).map(({ resource, verbs, where, why, line }) => [resource, verbs, where, why, line]);
-  return [[`### ${markdownText(heading(identity))}`], markdownTable(["Resource", "Verbs", "Where", "Why", "Code"], rows)];
+  const rows = rowsOf(identity, everyCall).map(({ resource, verbs, where, why, line }) => [
+    resource,
+    verbs,
+    where,
+    why,
+    line,
+  ]);
+  return [
+    [`### ${markdownText(heading(identity))}`],
+    markdownTable(["Resource", "Verbs", "Where", "Why", "Code"], rows),
+  ];
 }
 
 function rowsOf({ needs, namespace }: IdentityNeeds, everyCall: boolean): Row[] {
@@ -94,10 +114,12 @@ function roles(identities: IdentityNeeds[]): string {
   const first = identities[0]?.installs[0]?.path;
   const chosen = identities.filter(({ installs }) => installs[0]?.path === first);
   const sections = chosen.map(
-    (identity) => `# ${safeLine(heading(identity))}\n${rolesYaml(identity.subject.name, identity.grants, identity.subject)}`,
+    (identity) =>
+      `# ${safeLine(heading(identity))}\n${rolesYaml(identity.subject.name, identity.grants, identity.subject)}`,
   );
   const others = identities.filter((identity) => !chosen.includes(identity)).flatMap(({ installs }) => installs);
-  const note = others.length > 0 ? `# Needs differ in ${safeLine(installsText(others, false))}: pick one with --install.\n` : "";
+  const note =
+    others.length > 0 ? `# Needs differ in ${safeLine(installsText(others, false))}: pick one with --install.\n` : "";
   return note + sections.join("---\n");
 }
 
@@ -112,9 +134,18 @@ function markers(identities: IdentityNeeds[]): string[][] {
 }
 
 function incompleteness({ identities, problems }: NeedsReport): string[] {
-  const calls = uniqueBy(identities.flatMap(({ unresolved }) => unresolved), ({ location }) => place(location));
+  const calls = uniqueBy(
+    identities.flatMap(({ unresolved }) => unresolved),
+    ({ location }) => place(location),
+  );
   const lines = [...problems, ...calls.map(({ location, reason }) => `${place(location)}: ${reason}`)];
   if (lines.length === 0) return [];
-  const cause = calls.length > 0 ? `${count(calls.length, "call")} could not be resolved` : "not everything could be read";
-  return [`This may be incomplete, as ${cause}:`, ...shortList(lines.map(safeLine), false, "\n").split("\n").map((line) => `  ${line}`)];
+  const cause =
+    calls.length > 0 ? `${count(calls.length, "call")} could not be resolved` : "not everything could be read";
+  return [
+    `This may be incomplete, as ${cause}:`,
+    ...shortList(lines.map(safeLine), false, "\n")
+      .split("\n")
+      .map((line) => `  ${line}`),
+  ];
 }

@@ -21,8 +21,15 @@ export function matricesOf(survey: Survey, findings: Finding[]): Matrix[] {
   return accessesOf(survey).flatMap((access) =>
     [...groupBy(access.workloads, ({ subject }) => userName(subject)).values()].flatMap((workloads) => {
       const [{ subject, install }] = workloads;
-      const own = findings.filter(({ installs }) => installs.some(({ path, variant, subject: other }) =>
-        path === install.path && (variant ?? install.variant) === install.variant && other && userName(other) === userName(subject)));
+      const own = findings.filter(({ installs }) =>
+        installs.some(
+          ({ path, variant, subject: other }) =>
+            path === install.path &&
+            (variant ?? install.variant) === install.variant &&
+            other &&
+            userName(other) === userName(subject),
+        ),
+      );
       const isNews = ({ severity, installs }: Finding): boolean =>
         severity !== "note" && installs.every(({ path, variant }) => path !== install.path || variant !== undefined);
       if (install.variant !== undefined && !own.some(isNews)) return [];
@@ -32,15 +39,24 @@ export function matricesOf(survey: Survey, findings: Finding[]): Matrix[] {
         subject,
         programs: [...new Set(workloads.map(({ program }) => program.path))],
         cells: cellsOf(workloads, access, survey, own),
-        unresolved: uniqueBy(workloads.flatMap(({ unresolved }) => unresolved), ({ location }) => JSON.stringify(location)),
+        unresolved: uniqueBy(
+          workloads.flatMap(({ unresolved }) => unresolved),
+          ({ location }) => JSON.stringify(location),
+        ),
       };
     }),
   );
 }
 
-function cellsOf(workloads: [Workload, ...Workload[]], access: Access, { catalog }: Survey, findings: Finding[]): Cell[] {
+function cellsOf(
+  workloads: [Workload, ...Workload[]],
+  access: Access,
+  { catalog }: Survey,
+  findings: Finding[],
+): Cell[] {
   const [{ subject }] = workloads;
-  const named = (picked: Finding[]): Set<string> => new Set(picked.flatMap(({ permissions }) => permissions.map(permissionName)));
+  const named = (picked: Finding[]): Set<string> =>
+    new Set(picked.flatMap(({ permissions }) => permissions.map(permissionName)));
   const reported = named(findings.filter(({ severity, category }) => severity !== "note" && category !== "excess"));
   const spare = named(findings.filter(({ category }) => category === "excess"));
 
@@ -48,7 +64,10 @@ function cellsOf(workloads: [Workload, ...Workload[]], access: Access, { catalog
     needGroups(workload, access).map((needs) => ({ needs, isMet: !shortfallOf(needs[0], workload, access, catalog) })),
   );
   const wanted = groupBy(groups, ({ needs }) => permissionName(needs[0]));
-  const granted = access.shippedRules(subject).flatMap(({ rule }) => permissionsOf(rule)).filter((cell) => catalog.mayHold(cell));
+  const granted = access
+    .shippedRules(subject)
+    .flatMap(({ rule }) => permissionsOf(rule))
+    .filter((cell) => catalog.mayHold(cell));
   const permissions: Permission[] = [...groups.map(({ needs }) => needs[0]), ...granted];
 
   return uniqueBy(permissions, permissionName)
