@@ -1,6 +1,5 @@
-const QUOTED = String.raw`"(?:\\.|[^"\\])*"|` + "`[^`]*`";
-const ARGUMENT = new RegExp(String.raw`\s*(\w+)\s*=\s*(\{(?:${QUOTED}|[^}"\`])*\}|(?:${QUOTED}|[^,"\`])*)\s*,?`, "gy");
-const ITEM = new RegExp(`${QUOTED}|[^;,{}"\`\\s][^;,{}]*`, "g");
+const ARGUMENT = /\s*(\w+)\s*=\s*(\{[^}]*\}|(?:"[^"]*"|`[^`]*`|[^,"`])*)\s*,?/gy;
+const ITEM = /"[^"]*"|`[^`]*`|[^;,{}"`\s][^;,{}]*/g;
 
 /** Reads `name=a;b,other={"c","d"}` as controller-gen does. An empty value is a list of one empty string. */
 export function markerArguments(text: string): Map<string, string[]> {

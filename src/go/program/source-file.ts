@@ -17,7 +17,7 @@ export class SourceFile {
     owner: GoPackage,
   ) {
     this.package = owner;
-    this.generated = /Code generated .{0,500}DO NOT EDIT/.test(text.slice(0, header.packageStart));
+    this.generated = /Code generated\b.{0,500}DO NOT EDIT/.test(text.slice(0, header.packageStart));
   }
 
   syntax(): SyntaxFile {

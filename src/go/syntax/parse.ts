@@ -24,7 +24,11 @@ export function parseFile(text: string): SyntaxFile {
 function parse(text: string, headerOnly: boolean): SyntaxFile {
   const file: SyntaxFile = { packageName: "", imports: [], packageStart: 0, declarations: [], errors: [] };
   let offset: number | undefined = 0;
-  while (offset !== undefined && file.errors.length < MAX_ERRORS) {
+  while (offset !== undefined) {
+    if (file.errors.length >= MAX_ERRORS) {
+      file.errors.push({ offset, message: `after ${MAX_ERRORS} syntax errors, the rest of the file was not read` });
+      break;
+    }
     const s: Scanner = new Scanner(text, offset);
     let declarationStart: number = offset;
     try {

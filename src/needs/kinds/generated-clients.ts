@@ -29,7 +29,7 @@ export function followClient(
     const importPath = use && importedAs(repository, use.file, use.match[1] as string);
     if (!importPath) continue;
     if (role !== "Interface") return { importPath, kind, plural: undefined, namespaced: undefined };
-    const client = search(pkg, String.raw`type ${kind}Interface interface`)?.file.text ?? "";
+    const client = search(pkg, `type ${kind}Interface interface`)?.file.text ?? "";
     const plural = /(?:\bResource|gentype\.NewClient\w*\[.*\])\(\s*"([\w.-]+)"/.exec(client)?.[1];
     return { importPath, kind, plural, namespaced: parameter !== "" };
   }

@@ -133,10 +133,15 @@ export class Kinds {
     }
     const test = (resource: Resource): boolean => hasKind(resource, kind);
     const group = this.ofPackage(importPath, module);
-    if (group === undefined) return this.known.guess(importPath, labelOfPath(importPath), test, kind);
+    if (group === undefined) {
+      const defining = this.known.groupsWith((resource) => resource.kind === kind);
+      return this.known.guess(importPath, labelOfPath(importPath), test, kind) ?? this.known.findAmong(defining, test);
+    }
     const marked = typeMarkers(type);
     const defined = this.known.find(group, (resource) => resource.kind === kind);
     if (defined) return defined;
+    // Some objects, such as duck types and configuration files, have a group that no server serves.
+    if (!marked.isRoot && this.known.groupsWith((resource) => resource.group === group).length === 0) return undefined;
     const plural = marked.plural ?? this.known.find(group, test)?.plural ?? pluralOf(kind);
     return { group, kind, plural, namespaced: marked.namespaced ?? (marked.isRoot || undefined) };
   }

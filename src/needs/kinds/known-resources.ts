@@ -21,11 +21,14 @@ export class KnownResources {
     { catalog, mentioned }: KnownApis,
   ) {
     this.catalog = catalog.all().map(({ group, plural, kind, namespaced }) => ({ group, plural, kind, namespaced }));
+    const plurals = new Set(this.catalog.map(({ plural }) => plural));
     const distinct = new Map<string, Resource>();
     for (const { group, resource } of mentioned) {
       const plural = resource.split("/")[0] as string;
-      const isNamed = isCustomGroup(group) && /^[a-z][a-z\d-]*$/.test(plural);
-      if (isNamed) distinct.set(`${plural}.${group}`, { group, plural, namespaced: undefined });
+      // A built-in group's resource counts only if it is newer than the catalog.
+      const isNew = isCustomGroup(group) || !plurals.has(plural);
+      if (isNew && /^[a-z][a-z\d-]*$/.test(plural))
+        distinct.set(`${plural}.${group}`, { group, plural, namespaced: undefined });
     }
     this.mentioned = [...distinct.values()];
   }
@@ -34,9 +37,8 @@ export class KnownResources {
   find(group: string | undefined, test: Test, kind?: string): Resource | undefined {
     if (group === undefined) return this.findAnywhere(test, kind);
     const matches = (resource: Resource): boolean => resource.group === group && test(resource);
-    const found = this.catalog.find(matches);
-    if (found || !isCustomGroup(group)) return found;
-    const defined = wellKnownResources(group).find(matches) ?? this.crdsInStrings().find(matches);
+    const defined =
+      this.definitions(group).find(test) ?? (isCustomGroup(group) ? this.crdsInStrings().find(matches) : undefined);
     return defined ?? withKind(only(this.mentioned.filter(matches)), kind);
   }
 
@@ -55,50 +57,48 @@ export class KnownResources {
   }
 
   /**
-   * The custom resource that a package of unknown group most likely means. A lone candidate needs no likeness to the
-   * import path, unless its group is known to belong to other code.
+   * The custom resource that a package of unknown group most likely means. The surer it is that a group belongs to
+   * other code, the more the import path must resemble it.
    */
   guess(importPath: string, label: string | undefined, test: Test, kind?: string): Resource | undefined {
-    const groups = [
-      ...new Set(
-        this.custom()
-          .filter(test)
-          .map(({ group }) => group),
-      ),
-    ];
-    const lone = only(groups);
-    const isUnclaimed = lone !== undefined && importPath !== "" && this.definitions(lone).length === 0;
-    const group = best(groups, (candidate) => affinity(candidate, importPath, label), isUnclaimed ? 0 : 1);
-    return group === undefined ? undefined : this.find(group, test, kind);
+    const groups = this.groupsWith(test);
+    const score = (candidate: string): number => affinity(candidate, importPath, label);
+    const group = best(groups, score, 0);
+    if (group === undefined) return undefined;
+    let least = groups.length === 1 ? 0 : 1;
+    if (importPath === "" || this.definitions(group).length > 0) least = 2;
+    if (importPath !== "" && wellKnownResources(group).length > 0) least = 3;
+    return score(group) >= least ? this.find(group, test, kind) : undefined;
+  }
+
+  /** The custom groups that have such a resource. */
+  groupsWith(test: Test): string[] {
+    const matching = this.custom().filter(test);
+    return [...new Set(matching.map(({ group }) => group))];
   }
 
   /** The group that has the expected first label and shares another word with the import path. */
   guessGroup(importPath: string, label: string | undefined): string | undefined {
-    const groups = new Set(this.custom().map(({ group }) => group));
-    const labelled = [...groups].filter((group) => labelOf(group) === label);
+    const labelled = this.groupsWith(({ group }) => labelOf(group) === label);
     return best(labelled, (group) => affinity(group, importPath, label), 3);
   }
 
   private findAnywhere(test: Test, kind: string | undefined): Resource | undefined {
     const served = this.catalog.filter((resource) => isCurrent(resource) && test(resource));
     if (served.length > 0) return only(served);
-    const group = only(
-      this.custom()
-        .filter(test)
-        .map((resource) => resource.group),
-    );
+    const group = only(this.groupsWith(test));
     return group === undefined ? undefined : this.find(group, test, kind);
   }
 
   private definitions(group: string): Resource[] {
-    return [...wellKnownResources(group), ...this.catalog.filter((resource) => resource.group === group)];
+    return [...this.catalog.filter((resource) => resource.group === group), ...wellKnownResources(group)];
   }
 
   private custom(): Resource[] {
     this.candidates ??= [
       ...this.catalog.filter(({ group }) => isCustomGroup(group)),
       ...this.crdsInStrings(),
-      ...this.mentioned.filter((resource) => !this.isByProduct(resource)),
+      ...this.mentioned.filter((resource) => isCustomGroup(resource.group) && !this.isByProduct(resource)),
     ];
     return this.candidates;
   }
