@@ -1,0 +1,36 @@
+import type { Refusal } from "../../model/refusal.ts";
+
+/** A sentence as it was found in a normalized entry. */
+export interface Found {
+  /** The pattern's named groups. */
+  fields: Record<string, string | undefined>;
+  /** The few hundred characters in front of it. */
+  before: string;
+  /** What follows it, up to the next sentence. */
+  after: string;
+  /** Whether there is a next sentence. */
+  followed: boolean;
+  entry: string;
+}
+
+/** What a sentence says. Whatever it leaves out is unknown. */
+export type Reading = Pick<Refusal, "cause" | "why"> & Partial<Refusal>;
+
+export interface Sentence {
+  pattern: RegExp;
+  read(found: Found): Reading[];
+}
+
+/** A pattern in which any space may be missing, as it is where a line was wrapped. Write `\s` for one that may not. */
+export function words(source: string, flags = "i"): RegExp {
+  return new RegExp(source.replaceAll(" ", " ?"), flags);
+}
+
+export function sentence(source: string, read: Sentence["read"]): Sentence {
+  return { pattern: words(source, "gi"), read };
+}
+
+/** Where a request was made, given its namespace or "" for none. */
+export function placed(namespace: string): Pick<Refusal, "namespace" | "scope"> {
+  return namespace === "" ? { namespace: null, scope: "cluster" } : { namespace, scope: "namespace" };
+}
