@@ -1,0 +1,100 @@
+import type { Binary, Expr } from "../syntax/ast.ts";
+import { type Guard, guardsAt, type Test } from "../types/guard.ts";
+import { lastName, type Site } from "../types/symbols.ts";
+import { typeKey, UNKNOWN_TYPE } from "../types/type.ts";
+import { hasElements } from "./collections.ts";
+import { isConcrete } from "./expressions.ts";
+import type { Flow } from "./flow.ts";
+import type { Frame } from "./frame.ts";
+import type { Fallbacks } from "./memo.ts";
+import { compare } from "./operators.ts";
+import { constant, isNil, isOpaque, unknown, type Value } from "./value.ts";
+import { ALWAYS, agreed, and, every, MAYBE, NEVER, NO, not, or, SOMETIMES, some, taintFrom, UNSURE, USUAL, type Verdict, verdict, YES } from "./verdict.ts";
+
+const UNDECIDED: Fallbacks<Verdict> = { cycle: SOMETIMES, cut: SOMETIMES };
+const COMPARISONS = new Set(["==", "!=", "<", "<=", ">", ">="]);
+const READS_SETTING = /^(Getenv|LookupEnv|ReadFile|Stat|ParseBool|Atoi)$/;
+
+/** Whether control gets to a node, once its function runs. */
+export function judgeSite(flow: Flow, { func, node }: Site, frame: Frame): Verdict {
+  return judgeGuards(flow, guardsAt(flow.checker.bodyOf(func).guards, node.start), frame);
+}
+
+export function judgeGuards(flow: Flow, guards: Guard[], frame: Frame): Verdict {
+  return every(guards.toReversed(), ({ test }) => judge(flow, test, frame));
+}
+
+function judge(flow: Flow, test: Test, frame: Frame): Verdict {
+  return flow.memo.get(frame.memo, test, UNDECIDED, () => {
+    switch (test.kind) {
+      case "condition": {
+        const truth = truthOf(flow, test.expr, frame);
+        return test.holds ? truth : not(truth);
+      }
+      case "case":
+      case "type": {
+        const matches = (value: Expr): Verdict => matchesCase(flow, test, value, frame);
+        return and(test.values.length > 0 ? some(test.values, matches) : ALWAYS, not(some(test.excluded, matches)));
+      }
+      case "loop":
+        return test.collection ? hasElements(flow, flow.values(test.collection, frame)) : verdict(USUAL);
+      case "past":
+        return not(some(test.exits, (tests) => every(tests, (inner) => judge(flow, inner, frame))));
+      default:
+        return SOMETIMES;
+    }
+  });
+}
+
+function matchesCase(flow: Flow, test: Extract<Test, { kind: "case" | "type" }>, value: Expr, frame: Frame): Verdict {
+  if (test.kind === "type") return hasType(flow, test.subject, value, frame);
+  return test.tag ? compare(flow, "==", flow.values(test.tag, frame), flow.values(value, frame)) : truthOf(flow, value, frame);
+}
+
+export function hasType(flow: Flow, subject: Expr, written: Expr, frame: Frame): Verdict {
+  const wanted = flow.checker.types.resolve(written, frame.func);
+  if (!isConcrete(flow, wanted) || typeKey(wanted).match(/^[a-z0-9[\]]+$/)) return SOMETIMES;
+  const values = flow.values(subject, frame).filter((value) => !isNil(value));
+  return agreed(values, (value) => {
+    const isKnown = value.kind === "instance" ? !value.zero : isOpaque(value) && isConcrete(flow, value.type);
+    return !isKnown ? SOMETIMES : typeKey(value.type) === typeKey(wanted) ? ALWAYS : NEVER;
+  });
+}
+
+export function truthOf(flow: Flow, expr: Expr, frame: Frame): Verdict {
+  if (expr.kind === "Unary" && expr.op === "!") return not(truthOf(flow, expr.operand, frame));
+  if (expr.kind === "Binary" && (expr.op === "&&" || expr.op === "||")) {
+    const left = truthOf(flow, expr.left, frame);
+    if (left.level === (expr.op === "&&" ? NO : YES)) return left;
+    return (expr.op === "&&" ? and : or)(left, truthOf(flow, expr.right, frame));
+  }
+  if (expr.kind === "Binary" && COMPARISONS.has(expr.op)) return comparison(flow, expr, frame);
+  if (expr.kind === "Call" && expr.args.some((arg) => isError(flow, arg, frame))) return verdict(USUAL);
+  return compare(flow, "==", flow.values(expr, frame), [constant(true)]);
+}
+
+function comparison(flow: Flow, { op, left, right }: Binary, frame: Frame): Verdict {
+  const isCheck = isError(flow, left, frame);
+  if (isCheck && !comesFromSetting(flow, left, frame)) return verdict(USUAL);
+  const outcome = compare(flow, op, flow.values(left, frame), flow.values(right, frame));
+  return isCheck && outcome.level === MAYBE ? verdict(USUAL) : outcome;
+}
+
+function isError({ checker }: Flow, expr: Expr, { func }: Frame): boolean {
+  return /^err$|Err(or)?$/.test(lastName(expr) ?? "") || typeKey(checker.typeOf(expr, func)) === "error";
+}
+
+/** Most errors can happen in any run. Those from reading a setting are worth working out. */
+function comesFromSetting({ checker }: Flow, error: Expr, { func }: Frame): boolean {
+  const variable = error.kind === "Ident" ? checker.names.lookup(error, func) : undefined;
+  const write = variable?.kind === "variable" ? variable.writes.findLast(({ offset }) => offset <= error.start) : undefined;
+  if (write?.source.kind !== "expr" || write.source.expr.kind !== "Call") return false;
+  const callee = checker.calleeOf(write.source.expr, write.func);
+  const calls = callee.kind === "func" ? checker.bodyOf(callee.func).calls : [write.source.expr];
+  return calls.length <= 12 && calls.some((call) => READS_SETTING.test(lastName(call.callee) ?? ""));
+}
+
+export function valuesOfVerdict(outcome: Verdict): Value[] {
+  if (outcome.level === YES || outcome.level === NO) return [constant(outcome.level === YES, taintFrom(outcome))];
+  return [outcome.level === UNSURE ? unknown(UNKNOWN_TYPE, taintFrom(outcome)) : unknown()];
+}

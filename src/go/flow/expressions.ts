@@ -1,0 +1,133 @@
+import type { Composite, Expr, Ident, Literal, Selector, TypeAssert, Unary } from "../syntax/ast.ts";
+import type { GoSymbol } from "../types/symbols.ts";
+import { pointee, type Type, typeKey, UNKNOWN_TYPE } from "../types/type.ts";
+import { resultsOf } from "./calls.ts";
+import { collectionOf, lookUp } from "./collections.ts";
+import { truthOf, valuesOfVerdict } from "./conditions.ts";
+import { select } from "./fields.ts";
+import type { Flow } from "./flow.ts";
+import type { Frame } from "./frame.ts";
+import { concreteTypes, unknownOf } from "./generics.ts";
+import { arithmetic } from "./operators.ts";
+import { constant, isOpaque, typed, UNTAINTED, unknown, type Value } from "./value.ts";
+import { globalValues, variableValues } from "./variables.ts";
+
+const LOGICAL = new Set(["&&", "||", "==", "!=", "<", "<=", ">", ">=", "!"]);
+
+export function evaluate(flow: Flow, expr: Expr, frame: Frame): Value[] {
+  const { checker } = flow;
+  switch (expr.kind) {
+    case "Literal":
+      return [literal(expr)];
+    case "Ident":
+      return named(flow, expr, checker.names.lookup(expr, frame.func), frame);
+    case "Selector":
+      return selection(flow, expr, frame);
+    case "Call":
+      return resultsOf(flow, expr, frame, 0);
+    case "Composite":
+      return composite(flow, expr, frame);
+    case "FuncLit": {
+      const func = checker.bodyOf(frame.func).closures.get(expr);
+      return func ? [{ kind: "func", type: UNKNOWN_TYPE, taint: UNTAINTED, func, outer: frame }] : [unknown()];
+    }
+    case "Index":
+      if (checker.typeOf(expr.base, frame.func).kind === "func") return flow.values(expr.base, frame);
+      return typed(lookUp(flow, flow.values(expr.base, frame), flow.values(expr.indices[0], frame)), checker.typeOf(expr, frame.func));
+    case "Slice":
+      return flow.values(expr.base, frame).map((value) => (value.kind === "collection" ? { ...value, exact: false } : unknown(value.type)));
+    case "TypeAssert":
+      return assertion(flow, expr, frame);
+    case "Unary":
+    case "Binary":
+      if (LOGICAL.has(expr.op)) return valuesOfVerdict(truthOf(flow, expr, frame));
+      return expr.kind === "Unary" ? unary(flow, expr, frame) : arithmetic(expr.op, flow.values(expr.left, frame), flow.values(expr.right, frame));
+    default:
+      return [unknown()];
+  }
+}
+
+function literal({ type, value }: Literal): Value {
+  if (type === "string") return constant(value);
+  const number = Number(value.replaceAll("_", ""));
+  return Number.isNaN(number) ? unknown() : constant(number);
+}
+
+function named(flow: Flow, node: Ident, symbol: GoSymbol | undefined, frame: Frame): Value[] {
+  if (symbol?.kind === "variable")
+    return symbol.role === "global" || symbol.role === "constant" ? globalValues(flow, symbol) : variableValues(flow, symbol, node.start, frame);
+  if (symbol?.kind === "foreign") return flow.models.name(symbol) ?? [{ ...symbol, type: UNKNOWN_TYPE, taint: UNTAINTED }];
+  if (symbol?.kind === "func") {
+    const common = { type: UNKNOWN_TYPE, taint: UNTAINTED };
+    if (!flow.checker.isOpaque(symbol)) return [{ kind: "func", ...common, func: symbol, outer: undefined }];
+    return [{ kind: "foreign", ...common, path: symbol.file.package.importPath, name: symbol.name }];
+  }
+  if (node.name === "true" || node.name === "false") return [constant(node.name === "true")];
+  const { node: declaration } = frame.func;
+  if (node.name === "iota" && declaration.kind === "ValueSpec") return [constant(declaration.iota)];
+  return [node.name === "nil" ? constant(null) : unknown()];
+}
+
+function selection(flow: Flow, expr: Selector, frame: Frame): Value[] {
+  const { checker, models } = flow;
+  const { name } = expr.name;
+  const symbol = checker.names.symbolOf(expr, frame.func);
+  if (symbol) return named(flow, expr.name, symbol, frame);
+  const member = checker.memberOf(expr, frame.func);
+  if (member.kind === "method" && !checker.isOpaque(member.func)) return named(flow, expr.name, member.func, frame);
+  const isModelled = Object.hasOwn(models.fields, name);
+  if (member.kind === "field" && !isModelled && models.isData(member)) return [unknown(member.type)];
+  const owners = typed(flow.values(expr.base, frame), checker.typeOf(expr.base, frame.func));
+  const modelled = member.kind !== "field" || models.isData(member) ? isModelled && models.fields[name]?.(flow, owners) : undefined;
+  return modelled || owners.flatMap((owner) => select(flow, owner, name, { func: frame.func, node: expr }));
+}
+
+function composite(flow: Flow, node: Composite, frame: Frame): Value[] {
+  const written = flow.checker.typeOf(node, frame.func);
+  return concreteTypes(flow, written, frame).map((type) => {
+    const { kind } = flow.checker.types.underlying(type);
+    // A foreign type with elements but no field names, such as a set of labels, is a collection too.
+    const hasFields = node.elements.every(({ key }) => key?.kind === "Ident" && !flow.checker.names.lookup(key, frame.func)?.kind.startsWith("var"));
+    const isStruct = kind === "struct" || (kind !== "slice" && kind !== "map" && (hasFields || node.elements.some(isFieldKey)));
+    return isStruct ? { kind: "instance", type, taint: UNTAINTED, node, frame, zero: false } : collectionOf(flow, node, type, frame);
+  });
+}
+
+function isFieldKey({ key }: Composite["elements"][number]): boolean {
+  return key?.kind === "Ident" && /^[A-Z]/.test(key.name);
+}
+
+function unary(flow: Flow, { op, operand }: Unary, frame: Frame): Value[] {
+  if (op === "<-") return unknownOf(flow, flow.checker.elementType(flow.checker.typeOf(operand, frame.func)), frame);
+  const values = flow.values(operand, frame);
+  if (op === "-") return arithmetic(op, [constant(0)], values);
+  // A pointer is the value that it points to, but never nil.
+  if (op === "&") return values.map((value) => (value.kind === "instance" && value.zero ? { ...value, zero: false } : value));
+  return op === "*" ? values : [unknown()];
+}
+
+function assertion(flow: Flow, { base, type }: TypeAssert, frame: Frame): Value[] {
+  const values = flow.values(base, frame);
+  return type ? asType(flow, values, flow.checker.types.resolve(type, frame.func), frame) : values;
+}
+
+/** The values that pass an assertion to a type. */
+export function asType(flow: Flow, values: Value[], written: Type, frame: Frame): Value[] {
+  const types = concreteTypes(flow, written, frame);
+  if (!types.every((type) => isConcrete(flow, type))) return typed(values, written);
+  const keys = new Set(types.map(typeKey));
+  const passing = values.flatMap((value): Value[] => {
+    if (keys.has(typeKey(value.type)) || value.kind === "constant") return [value];
+    return isOpaque(value) && !isConcrete(flow, value.type) ? types.map((type) => ({ ...value, type })) : [];
+  });
+  return passing.length > 0 ? passing : types.map((type) => unknown(type));
+}
+
+/** Whether a type is surely not an interface. A foreign one is, if it is used through a pointer. */
+export function isConcrete(flow: Flow, type: Type): boolean {
+  if (pointee(type).kind === "param") return false;
+  const { kind } = flow.checker.types.underlying(type);
+  if (kind === "foreign") return type.kind === "pointer";
+  return kind !== "interface" && kind !== "unknown" && typeKey(type) !== "any" && typeKey(type) !== "error";
+}
+

@@ -1,0 +1,166 @@
+import { taggedSetting } from "../settings/tags.ts";
+import type { Call, Composite, Expr } from "../syntax/ast.ts";
+import type { StructField } from "../types/declared.ts";
+import { isWithin, type Site, type Write } from "../types/symbols.ts";
+import { declOf, type Type, typeKey, UNKNOWN_TYPE } from "../types/type.ts";
+import { judgeSite } from "./conditions.ts";
+import { isConcrete } from "./expressions.ts";
+import type { Flow } from "./flow.ts";
+import { type Frame, mayCoincide } from "./frame.ts";
+import { isNil, memberOf, tainted, typed, UNTAINTED, unknown, type Value } from "./value.ts";
+import { and, NO, taintFrom, UNSURE } from "./verdict.ts";
+import { type PlacedWrite, settle, zeroOf } from "./writes.ts";
+
+/** The values of `owner.name`, by the type that the owner turns out to have. */
+export function select(flow: Flow, owner: Value, name: string, reader?: Site, depth = 0): Value[] {
+  if (isNil(owner)) return [];
+  const member = flow.checker.types.member(owner.type, name);
+  if (member.kind === "method" && !flow.checker.isOpaque(member.func))
+    return [{ kind: "func", type: UNKNOWN_TYPE, taint: UNTAINTED, func: member.func, outer: undefined }];
+  if (member.kind === "field") return follow(flow, [owner], member.via).flatMap((holder) => declaredField(flow, holder, member, reader));
+  const vias = member.kind === "foreign" ? member.vias : member.kind === "abstract" ? [member.via] : [];
+  // A wrapper may embed an interface that holds the wrapper's own type.
+  const embedded = depth < 4 ? vias.filter((via) => via.length > 0) : [];
+  if (embedded.length > 0) return embedded.flatMap((via) => follow(flow, [owner], via).flatMap((holder) => select(flow, holder, name, reader, depth + 1)));
+  return foreignField(flow, owner, name, reader);
+}
+
+/** Goes down a path of fields. */
+export function follow(flow: Flow, owners: Value[], path: readonly string[]): Value[] {
+  return path.reduce((values, name) => values.flatMap((value) => select(flow, value, name)), owners);
+}
+
+/** A field of a foreign struct is what the code stored there, or else a term that says it stored nothing. */
+export function foreignField(flow: Flow, owner: Value, name: string, reader?: Site): Value[] {
+  const unset = [memberOf(owner, name)];
+  if (!isMadeHere(owner)) return unset;
+  const given = owner.kind === "instance" && owner.node.kind === "Composite" ? elementNamed(owner.node, name) : undefined;
+  const initial = given && owner.kind === "instance" && owner.frame ? flow.values(given, owner.frame) : unset;
+  // Options are put together before they are handed over, so writes replace one another.
+  const writes = writesTo(flow, owner, name).map((placed) => ({ ...placed, precedes: true }));
+  return settle(flow, initial, reader ? writes.filter(({ write }) => write.func !== reader.func || write.offset <= reader.node.start) : writes, UNKNOWN_TYPE, reader);
+}
+
+/** Whether a value is a struct that the code makes, or a part of one. */
+export function isMadeHere(value: Value): boolean {
+  return value.kind === "instance" || (value.kind === "member" && isMadeHere(value.of));
+}
+
+function elementNamed({ elements }: Composite, name: string): Expr | undefined {
+  return elements.find(({ key }) => key?.kind === "Ident" && key.name === name)?.value;
+}
+
+function declaredField(flow: Flow, owner: Value, field: StructField, reader: Site | undefined): Value[] {
+  if (isNil(owner)) return [];
+  const read = (): Value[] => {
+    const outside = fromOutside(flow, owner.type, field);
+    const initial = owner.kind === "instance" ? givenBy(flow, owner.node, owner.frame, owner.type, field) : everGiven(flow, owner.type, field);
+    const writes = writesTo(flow, owner, field.name);
+    if (outside?.replaces) return settle(flow, outside.values, writes, field.type, reader);
+    const values = settle(flow, initial, writes, field.type, reader);
+    // A value that a flag gives is not second-guessed because a file could give it too.
+    const isSet = values.length > 0 && values.every(({ taint }) => taint.settings.length > 0);
+    return outside && !isSet ? [...values, ...outside.values] : values;
+  };
+  // A read in a function that also writes the field may see less than other reads do.
+  const isShared = owner.kind !== "instance" && !flow.graph.fieldWrites.get(field.name).some(({ func }) => func === reader?.func);
+  return typed(isShared ? flow.remember(flow.table, field.field, read) : read(), field.type);
+}
+
+/** What a decoder or a library that reads struct tags may put into a field. */
+function fromOutside(flow: Flow, owner: Type, field: StructField): { values: Value[]; replaces: boolean } | undefined {
+  const setting = taggedSetting(flow, field);
+  if (setting) return { values: setting, replaces: true };
+  const decl = declOf(owner);
+  if (!field.field.tag && !(decl && flow.graph.decoded.has(decl))) return undefined;
+  if (flow.checker.types.underlying(field.type).kind === "struct" && field.type.kind !== "pointer" && !flow.models.isData(field)) return undefined;
+  const isConfiguration = !flow.models.isData(field) && /Config|Options|Settings/i.test(`${decl?.name} ${field.scope.file.package.name}`);
+  const taint = isConfiguration ? { settings: [`the configuration field ${field.name}`], unsure: true } : UNTAINTED;
+  return { values: [unknown(field.type, taint)], replaces: false };
+}
+
+/** What the place that makes a struct gives to one field. */
+function givenBy(flow: Flow, node: Site["node"], frame: Frame | undefined, owner: Type, field: StructField): Value[] {
+  if (node.kind === "Composite" && frame) {
+    const isPositional = node.elements[0] && !node.elements[0].key;
+    const position = isPositional ? flow.checker.types.fieldsOf(owner).findIndex(({ name }) => name === field.name) : -1;
+    const given = elementNamed(node, field.name) ?? node.elements[position]?.value;
+    if (given) return flow.values(given, frame);
+  }
+  return zeroOf(flow, field.type, field.field.name ?? field.field.type, undefined);
+}
+
+/** What any struct of this type is given, for when it is not known which one is meant. */
+function everGiven(flow: Flow, owner: Type, field: StructField): Value[] {
+  const decl = declOf(owner);
+  const literals = decl ? flow.graph.literals.get(typeKey(owner)) : [];
+  // `return T{}, err` makes nothing that is used.
+  const filled = literals.filter((site) => site.node.elements.length > 0 || !isErrorResult(flow, site));
+  const values = filled.flatMap((site) => {
+    const running = flow.reach.of(site.func);
+    const outcome = running.level === NO ? running : and(running, judgeSite(flow, site, flow.frameOf(site.func)));
+    if (outcome.level === NO) return [];
+    const given = givenBy(flow, site.node, flow.frameOf(site.func), owner, field);
+    return outcome.level === UNSURE && filled.length > 1 ? tainted(given, taintFrom(outcome)) : given;
+  });
+  if (!decl || !flow.graph.incoming.has(decl)) return [unknown(field.type)];
+  const isZeroed = literals.length === 0 || flow.graph.zeroed.has(decl);
+  return isZeroed ? [...values, ...zeroOf(flow, field.type, field.field.name ?? field.field.type, undefined)] : values;
+}
+
+function isErrorResult(flow: Flow, { func, node }: Site): boolean {
+  return flow.checker.bodyOf(func).returns.some(({ results }) => results.length > 1 && results[0] === node);
+}
+
+/** The assignments to a field of this value. */
+export function writesTo(flow: Flow, owner: Value, name: string): PlacedWrite[] {
+  return flow.graph.fieldWrites.get(name).flatMap((write) => {
+    if (write.target.kind !== "Selector") return [];
+    const base = { func: write.func, node: write.target.base };
+    const frame = frameOfUse(flow, owner, base, name);
+    return frame ? [{ write, frame, precedes: isSetUp(owner, write) }] : [];
+  });
+}
+
+/** Whether a write stands in the function that makes the struct, right where it is being set up. */
+function isSetUp(owner: Value, write: Write): boolean {
+  return owner.kind === "instance" && owner.frame?.func === write.func && !isWithin(write.func.parent, write.func) && write.offset > owner.node.start && write.func.name !== "main";
+}
+
+/** The calls of a foreign method on this value, such as a setter. */
+export function callsOn(flow: Flow, owner: Value, name: string): { call: Call; frame: Frame }[] {
+  return flow.graph.foreignCalls.get(name).flatMap(({ func, node: call }) => {
+    const frame = call.callee.kind === "Selector" && frameOfUse(flow, owner, { func, node: call.callee.base }, name);
+    return frame && flow.reach.of(func).level !== NO && judgeSite(flow, { func, node: call }, frame).level !== NO ? [{ call, frame }] : [];
+  });
+}
+
+/** The frame in which an expression may be this value, or hold it as an embedded field. */
+export function frameOfUse(flow: Flow, owner: Value, { func, node }: Site<Expr>, member?: string): Frame | undefined {
+  const { checker } = flow;
+  const type = checker.typeOf(node, func);
+  const found = member === undefined ? undefined : checker.types.member(type, member);
+  const frame = homeOf(owner)?.related(func) ?? flow.frameOf(func);
+  const isDeclared = checker.types.underlying(owner.type).kind === "struct";
+  if (found?.kind === "field") {
+    const wanted = checker.types.member(owner.type, found.name);
+    if (wanted.kind !== "field" || wanted.field !== found.field) return undefined;
+    if (owner.kind !== "instance" || !owner.frame) return frame;
+    const holders = follow(flow, typed(flow.values(node, frame), type), found.via);
+    return holders.some((holder) => holder.kind !== "instance" || isSame(holder, owner)) ? frame : undefined;
+  }
+  if (isConcrete(flow, type) && owner.type.kind !== "unknown" && owner.kind !== "collection" && typeKey(type) !== typeKey(owner.type)) return undefined;
+  if (isDeclared && member !== undefined && checker.types.member(owner.type, member).kind === "field" && type.kind !== "unknown") return undefined;
+  return flow.values(node, frame).some((value) => isSame(value, owner)) ? frame : undefined;
+}
+
+function homeOf(value: Value): Frame | undefined {
+  return value.kind === "member" ? homeOf(value.of) : "frame" in value ? value.frame : undefined;
+}
+
+/** Whether two values may be one object: they are made at the same place, in runs that agree. */
+export function isSame(a: Value, b: Value): boolean {
+  if (a.kind === "member" && b.kind === "member") return a.name === b.name && isSame(a.of, b.of);
+  if (a.kind === "result" && b.kind === "result") return a.call === b.call && a.index === b.index && mayCoincide(a.frame, b.frame);
+  return "node" in a && "node" in b && a.node !== undefined && a.node === b.node && mayCoincide(a.frame, b.frame);
+}

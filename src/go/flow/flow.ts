@@ -1,0 +1,85 @@
+import type { Settings } from "../settings/settings.ts";
+import type { Expr } from "../syntax/ast.ts";
+import type { Checker } from "../types/checker.ts";
+import type { StructField } from "../types/declared.ts";
+import type { ForeignName, Func, Site } from "../types/symbols.ts";
+import { evaluate } from "./expressions.ts";
+import { Frame } from "./frame.ts";
+import type { Edge, Graph, Vertex } from "./graph.ts";
+import type { Fallbacks, Memo, Table } from "./memo.ts";
+import { distinct, type Result, unknown, type Value } from "./value.ts";
+import type { Verdict } from "./verdict.ts";
+
+/** What the user of this folder knows about foreign code. */
+export interface Models {
+  /** The value of a foreign constant. */
+  name(name: ForeignName): Value[] | undefined;
+  /** The values of a foreign call, where a term would not do. */
+  result(flow: Flow, term: Result): Value[] | undefined;
+  /** The values of fields with these names, given the values that they are read from. */
+  fields: Record<string, (flow: Flow, owners: Value[]) => Value[] | undefined>;
+  /** Whether a field holds data from outside that may be anything, whatever the code writes to it. */
+  isData(field: StructField): boolean;
+}
+
+/** Which code is taken to run while values are worked out. */
+export interface Reach {
+  of(vertex: Vertex): Verdict;
+  along(edge: Edge): Verdict;
+}
+
+/** What the evaluators of one program share. */
+export interface Context {
+  checker: Checker;
+  graph: Graph;
+  memo: Memo;
+  settings: Settings;
+  models: Models;
+}
+
+const VALUES: Fallbacks<Value[]> = { cycle: [], cut: [unknown()] };
+
+/** Works out what an expression may hold, backwards from its use, when asked. */
+export class Flow implements Context {
+  readonly checker: Checker;
+  readonly graph: Graph;
+  readonly memo: Memo;
+  readonly settings: Settings;
+  readonly models: Models;
+  /** Answers that belong to no frame. */
+  readonly table: Table = new Map();
+  private readonly frames = new Map<Func, Frame>();
+
+  constructor(
+    context: Context,
+    readonly reach: Reach,
+  ) {
+    this.checker = context.checker;
+    this.graph = context.graph;
+    this.memo = context.memo;
+    this.settings = context.settings;
+    this.models = context.models;
+  }
+
+  /** The frame that stands for every run of a function. */
+  frameOf(func: Func): Frame {
+    let frame = this.frames.get(func);
+    if (!frame) {
+      frame = func.parent ? this.frameOf(func.parent).closure(func) : new Frame(func, undefined);
+      this.frames.set(func, frame);
+    }
+    return frame;
+  }
+
+  values(expr: Expr | undefined, frame: Frame): Value[] {
+    return expr ? this.remember(frame.memo, expr, () => evaluate(this, expr, frame)) : [];
+  }
+
+  valuesAt({ func, node }: Site<Expr>): Value[] {
+    return this.values(node, this.frameOf(func));
+  }
+
+  remember(table: Table, key: unknown, compute: () => Value[]): Value[] {
+    return this.memo.get(table, key, VALUES, () => distinct(compute()));
+  }
+}

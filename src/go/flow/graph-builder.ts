@@ -1,0 +1,239 @@
+import type { GoPackage } from "../program/package.ts";
+import type { Call, Composite, Expr, Ident, Node, Selector } from "../syntax/ast.ts";
+import type { Checker } from "../types/checker.ts";
+import { type Func, lastName, type Site, type TypeDecl, type Write } from "../types/symbols.ts";
+import { declOf, nameOf, pointee, type Type, typeKey } from "../types/type.ts";
+import { type Edge, Graph, Index, type Vertex } from "./graph.ts";
+
+/** Which methods foreign code calls on the values that it is given. */
+export interface CallbackPolicy {
+  /** Method names that known libraries call, such as `Reconcile` or `ServeHTTP`. */
+  names: ReadonlySet<string>;
+  /** Whether a package calls no methods but those. Any other package may call every exported one. */
+  isKnown(importPath: string): boolean;
+}
+
+const DECODERS = /Unmarshal|Decode|^Process|^Parse|Merge|^Load|^Bind|^Read|^Set(Defaults)?$|^Copy/;
+
+interface MethodUse extends Site {
+  receiver: Type;
+  kind: "dispatch" | "guess" | "reference";
+}
+
+/** Finds what a `main` reaches. A call through an interface goes to the types that reached code makes. */
+export function buildGraph(checker: Checker, main: GoPackage, callbacks: CallbackPolicy): Graph {
+  return new GraphBuilder(checker, callbacks).build(main);
+}
+
+class GraphBuilder {
+  private readonly graph = new Graph();
+  private readonly queue: Vertex[] = [];
+  private readonly madeTypes: TypeDecl[] = [];
+  private readonly typesByMethod = new Index<string, TypeDecl>();
+  private readonly methodUses = new Index<string, MethodUse>();
+  /** Types that an unknown library is given, or whose interface they are declared to implement. */
+  private readonly exposed = new Set<TypeDecl>();
+
+  constructor(
+    private readonly checker: Checker,
+    private readonly callbacks: CallbackPolicy,
+  ) {}
+
+  build(main: GoPackage): Graph {
+    const { names } = this.checker;
+    const { packages } = this.graph;
+    for (const found of packages.add(main))
+      for (const path of names.policy.readsOnlyTypes(found) ? [] : found.imports) {
+        const imported = names.follow(path, found);
+        if (imported) packages.add(imported);
+      }
+    const entry = names.scopeOf(main).members.get("main");
+    const initializers = [...packages].flatMap((found) => names.initializersOf(found));
+    for (const to of entry?.kind === "func" ? [entry, ...initializers] : initializers)
+      this.link({ kind: "root", from: undefined, node: undefined, to });
+    let next = 0;
+    while (next < this.queue.length) {
+      for (; next < this.queue.length; next++) this.visit(this.queue[next] as Vertex);
+      for (const type of this.madeTypes) this.linkUncalledCallbacks(type);
+    }
+    return this.graph;
+  }
+
+  private link(edge: Edge): void {
+    if (!this.graph.incoming.has(edge.to)) this.queue.push(edge.to);
+    this.graph.incoming.add(edge.to, edge);
+  }
+
+  private visit(vertex: Vertex): void {
+    if (vertex.kind === "type") {
+      this.visitType(vertex);
+      return;
+    }
+    const body = this.checker.bodyOf(vertex);
+    for (const node of body.calls) this.visitCall({ func: vertex, node });
+    for (const node of body.composites) this.visitLiteral({ func: vertex, node });
+    for (const node of body.mentions) this.visitMention({ func: vertex, node });
+    for (const node of body.zeroTypes) this.makeZero(this.checker.types.resolve(node, vertex), { func: vertex, node });
+    for (const [node, to] of body.closures) this.link({ kind: "reference", from: vertex, node, to });
+    for (const write of body.writes) this.visitWrite(write);
+  }
+
+  private visitType(decl: TypeDecl): void {
+    const type: Type = { kind: "named", decl, args: [] };
+    this.madeTypes.push(decl);
+    // A struct holds a value of each struct that is a field of it.
+    for (const field of this.checker.types.fieldsOf(type))
+      if (field.type.kind === "named") this.make(field.type, decl, undefined);
+    for (const name of this.methodSet(type, new Set())) {
+      this.typesByMethod.add(name, decl);
+      for (const use of this.methodUses.get(name)) this.dispatch(use, name, decl);
+    }
+  }
+
+  private methodSet(type: Type, seen: Set<TypeDecl>): Set<string> {
+    const decl = declOf(type);
+    if (!decl || seen.has(decl)) return new Set();
+    seen.add(decl);
+    const embedded = this.checker.types.fieldsOf(type).filter(({ field }) => !field.name);
+    return new Set([...decl.methods.keys(), ...embedded.flatMap((part) => [...this.methodSet(part.type, seen)])]);
+  }
+
+  private make(type: Type, from: Vertex, node: Node | undefined): void {
+    const to = declOf(type);
+    const isConcrete = to && this.checker.types.underlying(type).kind !== "interface";
+    if (isConcrete && !this.checker.names.policy.readsOnlyTypes(to.file.package)) this.link({ kind: "make", from, node, to });
+  }
+
+  private makeZero(type: Type, { func, node }: Site): void {
+    if (type.kind !== "named") return;
+    this.graph.zeroed.add(type.decl);
+    this.make(type, func, node);
+  }
+
+  private visitCall(site: Site<Call>): void {
+    const { func, node } = site;
+    const callee = this.checker.calleeOf(node, func);
+    if (node.callee.kind === "Index" && callee.kind === "func")
+      for (const argument of node.callee.indices) this.make(this.checker.types.resolve(argument, func), func, node);
+    if (callee.kind === "func") this.link({ kind: "call", from: func, node, to: callee.func });
+    else if (callee.kind === "conversion") this.make(callee.type, func, node);
+    else if (callee.kind === "value") {
+      this.graph.valueCalls.add(node.args.length, site);
+      if (node.callee.kind === "Ident" || node.callee.kind === "Selector") this.visitMention({ func, node: node.callee });
+    } else if (callee.kind === "builtin") {
+      if (callee.name === "new" || callee.name === "make") this.makeZero(pointee(this.checker.typeOf(node, func)), site);
+    } else this.visitForeignCall(site, callee.kind === "foreign" ? callee.path : nameOf(callee.receiver)?.path);
+    if (callee.kind === "method" && callee.member.kind !== "method") {
+      const kind = callee.member.kind === "abstract" ? "dispatch" : "guess";
+      this.useMethod(callee.selector.name.name, { ...site, receiver: callee.receiver, kind });
+    }
+  }
+
+  private visitForeignCall(site: Site<Call>, path: string | undefined): void {
+    const name = lastName(site.node.callee) ?? "";
+    this.graph.foreignCalls.add(name, site);
+    const callee = this.checker.calleeOf(site.node, site.func);
+    if (callee.kind === "method" && callee.member.kind === "abstract") return;
+    for (const arg of site.node.args) {
+      const type = this.checker.typeOf(arg, site.func);
+      if (type.kind === "pointer" && DECODERS.test(name)) this.markDecoded(type);
+      this.escape(type, site, path);
+    }
+  }
+
+  private markDecoded(type: Type): void {
+    const decl = declOf(type) ?? declOf(this.checker.elementType(type));
+    if (!decl || this.graph.decoded.has(decl)) return;
+    this.graph.decoded.add(decl);
+    for (const field of this.checker.types.fieldsOf({ kind: "named", decl, args: [] }))
+      if (/^[A-Z]/.test(field.name)) this.markDecoded(field.type);
+  }
+
+  /** Foreign code that is given a value may call its methods from here on. */
+  private escape(type: Type, { func, node }: Site, receiverPath: string | undefined): void {
+    const decl = declOf(type);
+    if (!decl) return;
+    if (receiverPath && !this.callbacks.isKnown(receiverPath)) this.exposed.add(decl);
+    for (const name of this.methodSet(type, new Set())) {
+      const member = this.callbacks.names.has(name) ? this.checker.types.member(type, name) : undefined;
+      if (member?.kind === "method") this.link({ kind: "callback", from: func, node, to: member.func });
+    }
+  }
+
+  /** A callback that nothing was seen to reach got to its library by a way that types do not show. */
+  private linkUncalledCallbacks(decl: TypeDecl): void {
+    const isExposed = this.exposed.has(decl) || this.implementsUnknown(decl);
+    for (const [name, to] of decl.methods) {
+      if (!this.callbacks.names.has(name) && !(isExposed && /^[A-Z]/.test(name))) continue;
+      if (this.graph.incoming.get(to).every(({ kind }) => kind === "guess"))
+        this.link({ kind: "callback", from: decl, node: undefined, to });
+    }
+  }
+
+  private implementsUnknown(decl: TypeDecl): boolean {
+    return decl.assertions.some(({ func, node }) => {
+      const wanted = this.checker.types.resolve(node, func);
+      return wanted.kind === "foreign" && !this.callbacks.isKnown(wanted.path);
+    });
+  }
+
+  private useMethod(name: string, use: MethodUse): void {
+    this.methodUses.add(name, use);
+    for (const decl of this.typesByMethod.get(name)) this.dispatch(use, name, decl);
+  }
+
+  private dispatch({ func, node, receiver, kind }: MethodUse, name: string, through: TypeDecl): void {
+    const { types } = this.checker;
+    const type: Type = { kind: "named", decl: through, args: [] };
+    const member = types.member(type, name);
+    if (member.kind !== "method" || !types.implements(type, receiver)) return;
+    if (node.kind === "Call" && !accepts(member.func, node)) return;
+    if (kind === "guess" && (receiver.kind === "pointer" && receiver.element.kind === "foreign")) return;
+    this.link({ kind, from: func, node, to: member.func, through });
+    if (node.kind === "Call" && kind === "dispatch") this.graph.dispatches.add(node, member.func);
+  }
+
+  private visitLiteral(site: Site<Composite>): void {
+    const { func, node } = site;
+    const type = this.checker.typeOf(node, func);
+    this.graph.literals.add(typeKey(type), site);
+    this.make(type, func, node);
+    const bare = pointee(type);
+    const isMap = this.checker.types.underlying(type).kind === "map";
+    for (const { key, value } of node.elements) {
+      if (isMap && key?.kind === "Ident") this.visitMention({ func, node: key });
+      if (bare.kind === "foreign") this.escape(this.checker.typeOf(value, func), site, bare.path);
+    }
+  }
+
+  private visitMention({ func, node }: Site<Ident | Selector>): void {
+    const symbol = this.checker.names.symbolOf(node, func);
+    if (symbol?.kind === "func") this.link({ kind: "reference", from: func, node, to: symbol });
+    else if (symbol?.kind === "foreign") this.graph.foreignMentions.add(symbol.name);
+    else if (symbol?.kind === "variable") {
+      if (symbol.role === "global") this.link({ kind: "reference", from: func, node, to: symbol.func });
+    } else if (!symbol && node.kind === "Selector") {
+      const member = this.checker.memberOf(node, func);
+      if (member.kind === "method") this.link({ kind: "reference", from: func, node, to: member.func });
+      if (member.kind === "foreign" || member.kind === "abstract") this.graph.foreignMentions.add(node.name.name);
+      if (member.kind === "abstract")
+        this.useMethod(node.name.name, { func, node, receiver: this.checker.typeOf(node.base, func), kind: "reference" });
+    }
+  }
+
+  private visitWrite(write: Write): void {
+    const { func } = write;
+    const target = (write.target.kind === "Unary" ? write.target.operand : write.target) as Expr;
+    const symbol = this.checker.names.symbolOf(target, func);
+    if (symbol?.kind === "variable" && symbol.role === "global") this.graph.globalWrites.add(symbol, write);
+    else if (target.kind === "Selector") this.graph.fieldWrites.add(target.name.name, { ...write, target });
+    else if (target.kind === "Index") this.graph.elementWrites.add(typeKey(this.checker.types.underlying(this.checker.typeOf(target.base, func))), write);
+  }
+}
+
+/** Whether a function takes as many arguments as a call passes. */
+export function accepts(func: Func, call: Call): boolean {
+  const params = func.signature?.params ?? [];
+  const isVariadic = params.at(-1)?.type.kind === "Ellipsis";
+  return isVariadic ? call.args.length >= params.length - 1 : call.args.length === params.length;
+}

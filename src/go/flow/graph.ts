@@ -1,0 +1,68 @@
+import type { GoPackage } from "../program/package.ts";
+import type { Call, Composite, Node } from "../syntax/ast.ts";
+import type { Func, Site, TypeDecl, Variable, Write } from "../types/symbols.ts";
+
+/** A function that can run, or a type that can have values. */
+export type Vertex = Func | TypeDecl;
+
+export interface Edge {
+  /**
+   * `dispatch` goes through an interface. `guess` goes through a foreign type, which may not be an interface at all,
+   * so it holds only if the receiver's value bears it out. `callback` is a method that foreign code calls.
+   */
+  kind: "root" | "call" | "dispatch" | "guess" | "reference" | "callback" | "make";
+  from: Vertex | undefined;
+  /** The place in `from`, if that is a function. */
+  node: Node | undefined;
+  to: Vertex;
+  /** The type that must have values for a dispatch to arrive here. */
+  through?: TypeDecl;
+}
+
+/** A map from a key to a list. */
+export class Index<Key, Item> {
+  private readonly lists = new Map<Key, Item[]>();
+
+  add(key: Key, item: Item): void {
+    const list = this.lists.get(key);
+    if (list) list.push(item);
+    else this.lists.set(key, [item]);
+  }
+
+  get(key: Key): readonly Item[] {
+    return this.lists.get(key) ?? [];
+  }
+
+  has(key: Key): boolean {
+    return this.lists.has(key);
+  }
+
+  entries(): IterableIterator<[Key, readonly Item[]]> {
+    return this.lists.entries();
+  }
+}
+
+/** The code that a `main` can reach, whatever its settings, indexed for the questions that value flow asks. */
+export class Graph {
+  /** The import closure, as far as it is read. */
+  readonly packages = new Set<GoPackage>();
+  /** In the order found, so the first edge lies on a shortest path from `main`. */
+  readonly incoming = new Index<Vertex, Edge>();
+  /** Calls that may go to foreign code, by the name of the function or method. */
+  readonly foreignCalls = new Index<string, Site<Call>>();
+  /** Calls of function values, by their number of arguments. */
+  readonly valueCalls = new Index<number, Site<Call>>();
+  /** Names of foreign functions and methods that are taken as values. */
+  readonly foreignMentions = new Set<string>();
+  readonly dispatches = new Index<Call, Func>();
+  /** By type key. */
+  readonly literals = new Index<string, Site<Composite>>();
+  /** Types of which a zero value is made with `var` or `new`. */
+  readonly zeroed = new Set<TypeDecl>();
+  /** Types that are handed to a decoder, which may set any field. */
+  readonly decoded = new Set<TypeDecl>();
+  readonly fieldWrites = new Index<string, Write>();
+  /** By the type key of the slice or map. */
+  readonly elementWrites = new Index<string, Write>();
+  readonly globalWrites = new Index<Variable, Write>();
+}

@@ -1,0 +1,110 @@
+/** One question may take this many steps and nest this deep. Past that, what is left of it is unknown. */
+const MOST_STEPS = 30_000;
+const MOST_DEPTH = 150;
+const SETTING_BITS = 30;
+
+interface Remembered {
+  result: unknown;
+  /** Its place on the stack while it is being worked out, else -1. */
+  running: number;
+  /** The lowest unfinished entry that it leaned on, which makes it good only until that one is done. */
+  leansOn: number;
+  settings: number;
+  epoch: number;
+}
+
+export type Table = Map<unknown, Remembered>;
+
+/** What to answer when a question depends on itself, and when its budget has run out. */
+export interface Fallbacks<T> {
+  cycle: T;
+  cut: T;
+}
+
+/**
+ * Remembers answers, ends cycles and bounds the work. Each answer knows which settings it read, so that
+ * another container's arguments cost only the answers that they change.
+ */
+export class Memo {
+  /** How many questions were cut short. */
+  cuts = 0;
+  private depth = 0;
+  private leansOn = Number.POSITIVE_INFINITY;
+  private readonly provisional: Remembered[] = [];
+  private question = { base: 0, steps: 0, cut: false };
+  private settings = 0;
+  private epoch = 0;
+  private readonly bits = new Map<string, number>();
+  /** For each past epoch, the settings that have changed since. */
+  private changedSince: number[] = [0];
+
+  get<T>(table: Table, key: unknown, fallbacks: Fallbacks<T>, compute: () => T): T {
+    const known = table.get(key);
+    if (known && known.running >= 0) {
+      this.leansOn = Math.min(this.leansOn, known.running);
+      return fallbacks.cycle;
+    }
+    if (known && known.epoch >= 0 && (known.settings & (this.changedSince[known.epoch] ?? 0)) === 0) {
+      this.leansOn = Math.min(this.leansOn, known.leansOn);
+      this.settings |= known.settings;
+      return known.result as T;
+    }
+    const { question } = this;
+    if (++question.steps > MOST_STEPS || this.depth - question.base > MOST_DEPTH) {
+      question.cut = true;
+      this.leansOn = Math.min(this.leansOn, question.base);
+      return fallbacks.cut;
+    }
+    return this.run(table, key, compute);
+  }
+
+  /** Like `get`, with a budget of its own. */
+  ask<T>(table: Table, key: unknown, fallbacks: Fallbacks<T>, compute: () => T): T {
+    const outer = this.question;
+    this.question = { base: this.depth, steps: 0, cut: false };
+    const result = this.get(table, key, fallbacks, compute);
+    if (this.question.cut) this.cuts++;
+    this.question = outer;
+    return result;
+  }
+
+  private run<T>(table: Table, key: unknown, compute: () => T): T {
+    const { leansOn, settings, depth } = this;
+    const mark = this.provisional.length;
+    const entry: Remembered = { result: undefined, running: depth, leansOn: 0, settings: 0, epoch: this.epoch };
+    table.set(key, entry);
+    this.depth++;
+    this.leansOn = Number.POSITIVE_INFINITY;
+    this.settings = 0;
+    const result = compute();
+    this.depth--;
+    if (this.leansOn < depth) this.provisional.push(entry);
+    else {
+      this.leansOn = Number.POSITIVE_INFINITY;
+      while (this.provisional.length > mark) (this.provisional.pop() as Remembered).epoch = -1;
+    }
+    entry.result = result;
+    entry.running = -1;
+    entry.leansOn = this.leansOn;
+    entry.settings = this.settings;
+    this.leansOn = Math.min(leansOn, this.leansOn);
+    this.settings |= settings;
+    return result;
+  }
+
+  /** Notes that the answers being worked out depend on a setting. */
+  read(setting: string): void {
+    const bit = this.bits.get(setting) ?? 1 << (this.bits.size % SETTING_BITS);
+    this.bits.set(setting, bit);
+    this.settings |= bit;
+  }
+
+  /** Forgets the answers that read a setting which has changed. */
+  invalidate(hasChanged: (setting: string) => boolean): void {
+    let changed = 0;
+    for (const [setting, bit] of this.bits) if (hasChanged(setting)) changed |= bit;
+    if (changed === 0) return;
+    this.changedSince = [...this.changedSince.map((earlier) => earlier | changed), 0];
+    this.epoch++;
+  }
+}

@@ -1,0 +1,123 @@
+import type { Call } from "../syntax/ast.ts";
+import type { Func, Site } from "../types/symbols.ts";
+import { declOf, type Type, typeKey } from "../types/type.ts";
+import { receiversOf, resultsOf } from "./calls.ts";
+import { variadic } from "./collections.ts";
+import { judgeSite } from "./conditions.ts";
+import { follow } from "./fields.ts";
+import type { Flow } from "./flow.ts";
+import type { Frame } from "./frame.ts";
+import { unknownOf } from "./generics.ts";
+import type { Edge } from "./graph.ts";
+import { accepts } from "./graph-builder.ts";
+import type { Fallbacks } from "./memo.ts";
+import { isNil, tainted, type Value } from "./value.ts";
+import { and, NO, taintFrom, UNSURE, type Verdict } from "./verdict.ts";
+
+/** A call that may start a function, and how far it is taken to happen. */
+export interface Caller extends Site<Call> {
+  outcome: Verdict;
+  /** What the function captured, if it is a closure. */
+  outer: Frame | undefined;
+}
+
+interface Callers {
+  callers: Caller[];
+  /** Foreign code may call it too, with arguments that cannot be seen. */
+  open: boolean;
+}
+
+const NOT_KNOWN: Fallbacks<Callers> = { cycle: { callers: [], open: false }, cut: { callers: [], open: true } };
+
+/** The values of a parameter in a frame. The receiver has the index -1. */
+export function argumentValues(flow: Flow, index: number, type: Type, frame: Frame): Value[] {
+  return flow.remember(frame.memo, index, () => {
+    if (frame.call) return passed(flow, frame.func, index, type, frame.call.node, frame.call.caller);
+    // A struct's fields can be looked up by its type, which is much cheaper than asking every caller.
+    if (isPlainStruct(flow, type)) return unknownOf(flow, type, frame);
+    const { callers, open } = callersOf(flow, frame.func);
+    const values = callers.flatMap(({ func, node, outcome }) => {
+      const given = passed(flow, frame.func, index, type, node, frame.outer?.related(func) ?? flow.frameOf(func));
+      return outcome.level === UNSURE && callers.length > 1 ? tainted(given, taintFrom(outcome)) : given;
+    });
+    return open ? [...values, ...unknownOf(flow, type, frame)] : values;
+  });
+}
+
+function isPlainStruct(flow: Flow, type: Type): boolean {
+  const { types } = flow.checker;
+  const decl = declOf(type);
+  return decl !== undefined && types.underlying(type).kind === "struct" && flow.graph.literals.get(typeKey(type)).length <= 1 && type.kind !== "named";
+}
+
+function passed(flow: Flow, callee: Func, index: number, type: Type, call: Call, caller: Frame): Value[] {
+  if (index < 0) return receiverValues(flow, callee, type, call, caller);
+  const params = callee.signature?.params ?? [];
+  const [first] = call.args;
+  if (params[index]?.type.kind === "Ellipsis") return variadic(flow, call, index, caller);
+  // In `f(g())`, g's results are f's arguments.
+  if (first?.kind === "Call" && call.args.length === 1 && index > 0) return resultsOf(flow, first, caller, index);
+  return flow.values(call.args[index], caller);
+}
+
+function receiverValues(flow: Flow, method: Func, type: Type, call: Call, caller: Frame): Value[] {
+  const name = method.node.kind === "FuncDecl" ? method.node.name.name : "";
+  const isMethodCall = flow.checker.calleeOf(call, caller.func).kind !== "value";
+  const values = (isMethodCall ? receiversOf(flow, call, caller) : []).flatMap((receiver) => {
+    const member = flow.checker.types.member(receiver.type, name);
+    if (member.kind === "method") return member.func === method ? follow(flow, [receiver], member.via) : [];
+    return receiver.kind === "constant" && !isNil(receiver) ? [receiver] : [];
+  });
+  return values.length > 0 ? values : unknownOf(flow, type, caller);
+}
+
+/** The calls that may start a function, leaving out those that do not run. */
+export function callersOf(flow: Flow, callee: Func): Callers {
+  return flow.memo.get(flow.table, callee, NOT_KNOWN, () => {
+    const edges = flow.graph.incoming.get(callee);
+    const callers = edges.flatMap((edge) => directCaller(flow, edge));
+    const references = edges.filter(({ kind }) => kind === "reference");
+    const held = references.filter((edge) => !goesToForeignCode(flow, edge));
+    const indirect = held.length > 0 ? valueCallers(flow, callee) : [];
+    const isCalledUnseen = held.length < references.length || (held.length > 0 && indirect.length === 0);
+    const open = isCalledUnseen || edges.some(({ kind }) => kind === "callback") || callers.length + indirect.length === 0;
+    return { callers: [...callers, ...indirect], open };
+  });
+}
+
+function directCaller(flow: Flow, edge: Edge): Caller[] {
+  const { kind, from: func, node } = edge;
+  if (func?.kind !== "func" || node?.kind !== "Call" || (kind !== "call" && kind !== "dispatch" && kind !== "guess")) return [];
+  const outcome = flow.reach.along(edge);
+  return outcome.level === NO ? [] : [{ func, node, outcome, outer: undefined }];
+}
+
+function goesToForeignCode({ checker }: Flow, { from, node }: Edge): boolean {
+  if (from?.kind !== "func") return false;
+  const call = checker.bodyOf(from).calls.find(({ args }) => args.some((arg) => arg === node));
+  const callee = call && checker.calleeOf(call, from);
+  return callee?.kind === "foreign" || (callee?.kind === "method" && callee.member.kind === "foreign");
+}
+
+/** The calls of function values that turn out to be this function. */
+function valueCallers(flow: Flow, callee: Func): Caller[] {
+  const { checker } = flow;
+  const wanted = signatureKey(flow, { kind: "func", node: callee.signature, scope: callee, bindings: new Map() } as Type);
+  const candidates = [...flow.graph.valueCalls.entries()].flatMap(([, sites]) => (sites[0] && accepts(callee, sites[0].node) ? sites : []));
+  return candidates.flatMap((site) => {
+    const key = signatureKey(flow, checker.typeOf(site.node.callee, site.func));
+    if (key !== undefined && wanted !== undefined && key !== wanted) return [];
+    const match = flow.valuesAt({ func: site.func, node: site.node.callee }).filter((value) => value.kind === "func" && value.func === callee);
+    if (match[0]?.kind !== "func") return [];
+    const outcome = and(flow.reach.of(site.func), judgeSite(flow, site, flow.frameOf(site.func)));
+    return outcome.level === NO ? [] : [{ ...site, outcome, outer: match.length === 1 ? match[0].outer : callee.parent && flow.frameOf(callee.parent) }];
+  });
+}
+
+/** Equal for functions that take the same types. Nothing if a type is generic or not known. */
+function signatureKey({ checker: { types } }: Flow, type: Type): string | undefined {
+  const shape = types.underlying(type);
+  if (shape.kind !== "func" || !shape.node) return undefined;
+  const key = shape.node.params.map((param) => typeKey(types.resolve(param.type, shape.scope, shape.bindings)).replace(/^.*\./, "")).join();
+  return /\b(param|unknown|interface|any)\b/.test(key) ? undefined : key;
+}

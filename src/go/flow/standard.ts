@@ -1,0 +1,132 @@
+import { posix } from "node:path";
+import { containsValue, elementsOf, entriesOf, keysOf } from "./collections.ts";
+import { valuesOfVerdict } from "./conditions.ts";
+import type { Flow } from "./flow.ts";
+import { combinations, concatenate, unknownFrom } from "./operators.ts";
+import { constant, isNil, listOf, type Primitive, type Result, taintOf, unknown, type Value } from "./value.ts";
+
+type Computed = Primitive | string[];
+
+const FAILED = "error";
+const TRUE = /^(1|t|T|TRUE|true|True)$/;
+const FALSE = /^(0|f|F|FALSE|false|False)$/;
+
+export function parseBool(text: string): boolean | undefined {
+  return TRUE.test(text) ? true : FALSE.test(text) ? false : undefined;
+}
+
+function parseInteger(text: string): Computed[] {
+  return /^[+-]?\d+$/.test(text) ? [Number(text), null] : [0, FAILED];
+}
+
+function trimmed(text: string, cutset: string): string {
+  const characters = [...text];
+  const kept = (character: string): boolean => !cutset.includes(character);
+  return characters.slice(characters.findIndex(kept), characters.findLastIndex(kept) + 1).join("");
+}
+
+/** Functions of constant strings, each giving all of its results. */
+const PURE: Record<string, (a: string, b: string, c: string) => Computed[]> = {
+  "strings.ToLower": (text) => [text.toLowerCase()],
+  "strings.ToUpper": (text) => [text.toUpperCase()],
+  "strings.TrimSpace": (text) => [text.trim()],
+  "bytes.TrimSpace": (text) => [text.trim()],
+  "strings.Trim": (text, cutset) => [trimmed(text, cutset)],
+  "strings.TrimPrefix": (text, prefix) => [text.startsWith(prefix) ? text.slice(prefix.length) : text],
+  "strings.TrimSuffix": (text, suffix) => [text.endsWith(suffix) ? text.slice(0, text.length - suffix.length) : text],
+  "strings.HasPrefix": (text, prefix) => [text.startsWith(prefix)],
+  "strings.HasSuffix": (text, suffix) => [text.endsWith(suffix)],
+  "strings.Contains": (text, part) => [text.includes(part)],
+  "strings.EqualFold": (a, b) => [a.toLowerCase() === b.toLowerCase()],
+  "strings.ReplaceAll": (text, old, fresh) => [text.split(old).join(fresh)],
+  "strings.Split": (text, separator) => [text.split(separator)],
+  "strings.SplitSeq": (text, separator) => [text.split(separator)],
+  "strings.Fields": (text) => [text.split(/\s+/).filter(Boolean)],
+  "strconv.ParseBool": (text) => [parseBool(text) ?? false, parseBool(text) === undefined ? FAILED : null],
+  "strconv.Atoi": parseInteger,
+  "strconv.ParseInt": parseInteger,
+};
+
+/** What the standard library gives for the calls that settings pass through. */
+export function standardResult(flow: Flow, { callee, call, frame, index }: Result): Value[] | undefined {
+  if (callee.kind !== "foreign") return undefined;
+  const name = `${callee.path.replace(/^(golang.org\/x\/exp|k8s.io\/utils(\/strings)?)\//, "")}.${callee.name}`;
+  const args = (): Value[][] => call.args.map((arg) => flow.values(arg, frame));
+  const arg = (position: number): Value[] => flow.values(call.args[position], frame);
+  const pure = PURE[name];
+  if (pure) return overConstants(args(), (texts) => toValue(pure(texts[0] ?? "", texts[1] ?? "", texts[2] ?? "")[index]));
+  switch (name) {
+    case "os.Getenv":
+    case "os.LookupEnv":
+    case "syscall.Getenv":
+      return arg(0).flatMap((variable) => flow.settings.environment(variable, index === 1));
+    case "os.ReadFile":
+    case "io/ioutil.ReadFile":
+    case "os.Stat":
+      return flow.settings.file(arg(0), index === 1);
+    case "fmt.Sprintf":
+      return call.spread ? undefined : (combinations(args())?.map(format) ?? [unknown()]);
+    case "path.Join":
+    case "path/filepath.Join":
+      return call.spread ? undefined : combinations(args())?.map(joinPath);
+    case "strings.Join":
+      return arg(0).map((list) => joinList(flow, list, arg(1)));
+    case "slices.Contains":
+      return valuesOfVerdict(containsValue(flow, arg(0), arg(1)));
+    case "maps.Keys":
+    case "maps.Values":
+      return [{ ...listOf([(callee.name === "Keys" ? keysOf : elementsOf)(flow, arg(0))], taintOf(arg(0))), exact: false }];
+    case "slices.Concat":
+      return [{ ...listOf([elementsOf(flow, args().flat())], taintOf(args().flat())), exact: false }];
+    case "slices.Clone":
+    case "slices.Compact":
+    case "slices.Collect":
+    case "slices.Sorted":
+    case "maps.Clone":
+    case "ptr.To":
+      return arg(0);
+    case "ptr.Deref":
+      return arg(0).flatMap((value) => (isNil(value) ? arg(1) : [value]));
+    case "cmp.Or":
+      return args().reduceRight((rest, first) => first.flatMap((value) => (value.kind !== "constant" ? [value, ...rest] : value.value ? [value] : rest)), [constant("")]);
+    default:
+      return /^pointer\.(Bool|String|Int(32|64)?)(Ptr)?$/.test(name) ? arg(0) : undefined;
+  }
+}
+
+function toValue(computed: Computed | undefined): (taint: Value["taint"]) => Value {
+  return (taint) => (Array.isArray(computed) ? listOf(computed.map((item) => [constant(item, taint)]), taint) : constant(computed ?? null, taint));
+}
+
+function overConstants(args: Value[][], compute: (texts: string[]) => (taint: Value["taint"]) => Value): Value[] {
+  return (combinations(args) ?? [[unknown()]]).map((operands) => {
+    const texts = operands.flatMap((operand) => (operand.kind === "constant" ? String(operand.value ?? "") : []));
+    return texts.length === operands.length ? compute(texts)(taintOf(operands)) : unknownFrom(operands);
+  });
+}
+
+function format([pattern, ...operands]: Value[]): Value {
+  if (pattern?.kind !== "constant") return unknown();
+  const pieces = String(pattern.value).split(/(%[-+# 0-9.[\]]*[a-zA-Z%])/);
+  let next = 0;
+  return concatenate(
+    pieces.map((piece, position) => {
+      if (position % 2 === 0) return piece;
+      if (piece === "%%") return "%";
+      const operand = operands[next++];
+      return operand && /^%[svdt]$/.test(piece) ? operand : unknown();
+    }),
+  );
+}
+
+function joinPath(segments: Value[]): Value {
+  const joined = concatenate(segments.flatMap((segment, position) => (position === 0 ? [segment] : ["/", segment])));
+  return joined.kind === "constant" ? constant(posix.normalize(String(joined.value)), joined.taint) : joined;
+}
+
+function joinList(flow: Flow, list: Value, [separator = unknown()]: Value[]): Value {
+  const { entries, exact, taint } = entriesOf(flow, list);
+  const items = entries.flatMap((entry) => entry.values());
+  if (!exact || items.length !== entries.length) return unknownFrom([list]);
+  return concatenate([constant("", taint), ...items.flatMap((item, position) => (position === 0 ? [item] : [separator, item]))]);
+}

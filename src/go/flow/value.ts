@@ -1,0 +1,169 @@
+import type { Call, Node } from "../syntax/ast.ts";
+import type { Func } from "../types/symbols.ts";
+import { type Type, typeKey, UNKNOWN_TYPE } from "../types/type.ts";
+import type { Frame } from "./frame.ts";
+
+/** The flags and variables that shaped a value, and whether one of them could not be worked out. */
+export interface Taint {
+  settings: readonly string[];
+  unsure: boolean;
+}
+
+export const UNTAINTED: Taint = { settings: [], unsure: false };
+
+interface Common {
+  type: Type;
+  taint: Taint;
+}
+
+export type Primitive = string | number | boolean | null;
+
+export interface Constant extends Common {
+  kind: "constant";
+  value: Primitive;
+}
+/** A string of which only some pieces are known. */
+export interface Text extends Common {
+  kind: "text";
+  parts: (string | Value)[];
+}
+/** A struct, known by where it is made. A pointer to it is the same value. */
+export interface Instance extends Common {
+  kind: "instance";
+  node: Node;
+  frame: Frame | undefined;
+  /** The zero value of a foreign type, which may as well be a nil interface or an empty string. */
+  zero: boolean;
+}
+export interface Entry {
+  keys: Value[];
+  values(): Value[];
+}
+/** A slice or a map. */
+export interface Collection extends Common {
+  kind: "collection";
+  node: Node | undefined;
+  frame: Frame | undefined;
+  entries: Entry[];
+  /** `entries` are all that it holds, in order. */
+  exact: boolean;
+}
+export interface FuncValue extends Common {
+  kind: "func";
+  func: Func;
+  /** What a closure captured. */
+  outer: Frame | undefined;
+}
+/** A function, variable or constant of a package that is not read. */
+export interface Foreign extends Common {
+  kind: "foreign";
+  path: string;
+  name: string;
+}
+/** A field or method of a value, where the source does not say what it holds. An element has the name "[]". */
+export interface MemberOf extends Common {
+  kind: "member";
+  of: Value;
+  name: string;
+}
+/** What a call to foreign code gave. Library models read such terms to tell where a value came from. */
+export interface Result extends Common {
+  kind: "result";
+  callee: Foreign | MemberOf;
+  call: Call;
+  frame: Frame;
+  index: number;
+}
+export interface Unknown extends Common {
+  kind: "unknown";
+}
+
+/** An expression evaluates to a list of these: any one of them may be its value. */
+export type Value = Constant | Text | Instance | Collection | FuncValue | Foreign | MemberOf | Result | Unknown;
+
+export function constant(value: Primitive, taint = UNTAINTED): Constant {
+  return { kind: "constant", type: UNKNOWN_TYPE, taint, value };
+}
+
+export function unknown(type = UNKNOWN_TYPE, taint = UNTAINTED): Unknown {
+  return { kind: "unknown", type, taint };
+}
+
+/** A setting whose value is not known. */
+export function unknownSetting(name: string): Unknown {
+  return unknown(UNKNOWN_TYPE, { settings: [name], unsure: true });
+}
+
+export function memberOf(of: Value, name: string): MemberOf {
+  return { kind: "member", type: UNKNOWN_TYPE, taint: of.kind === "instance" ? UNTAINTED : of.taint, of, name };
+}
+
+export function listOf(items: Value[][], taint = UNTAINTED): Collection {
+  const entries = items.map((item) => ({ keys: [], values: () => item }));
+  return { kind: "collection", type: UNKNOWN_TYPE, taint, node: undefined, frame: undefined, entries, exact: true };
+}
+
+export function joinTaints(a: Taint, b: Taint): Taint {
+  if (a === b || b.settings.length === 0) return a;
+  if (a.settings.length === 0) return b;
+  return { settings: [...new Set([...a.settings, ...b.settings])], unsure: a.unsure || b.unsure };
+}
+
+export function taintOf(values: readonly Value[]): Taint {
+  return values.reduce((taint, value) => joinTaints(taint, value.taint), UNTAINTED);
+}
+
+/** Marks values as chosen by settings. What is not known anyway stays plain run-time data. */
+export function tainted(values: Value[], taint: Taint): Value[] {
+  if (taint.settings.length === 0) return values;
+  return values.map((value) =>
+    isOpaque(value) && value.kind !== "result" && !value.taint.unsure ? value : { ...value, taint: joinTaints(value.taint, taint) },
+  );
+}
+
+/** Whether the source says nothing of what is inside this value. */
+export function isOpaque(value: Value): value is Foreign | MemberOf | Result | Unknown {
+  return value.kind === "unknown" || value.kind === "member" || value.kind === "result" || value.kind === "foreign";
+}
+
+export function isNil(value: Value): boolean {
+  return value.kind === "constant" && value.value === null;
+}
+
+/** Gives a declared type to the values that have none yet. */
+export function typed(values: Value[], type: Type): Value[] {
+  if (type.kind === "unknown" || type.kind === "basic") return values;
+  const lacksType = (value: Value): boolean => value.type.kind === "unknown" && value.kind !== "constant";
+  return values.some(lacksType) ? values.map((value) => (lacksType(value) ? { ...value, type } : value)) : values;
+}
+
+/** More alternatives than this say nothing useful. */
+const MOST_VALUES = 512;
+
+export function distinct(values: Value[]): Value[] {
+  if (values.length < 2) return values;
+  const found = new Map<Value | string, Value>();
+  for (const value of values) {
+    const key = keyOf(value);
+    const earlier = found.get(key);
+    const same = !earlier || earlier.taint === value.taint;
+    found.set(key, same ? (earlier ?? value) : { ...earlier, taint: joinTaints(earlier.taint, value.taint) });
+    if (found.size > MOST_VALUES) return [...found.values(), unknown()];
+  }
+  return [...found.values()];
+}
+
+function keyOf(value: Value): Value | string {
+  if (value.kind === "constant") return `${typeof value.value} ${value.value}`;
+  return value.kind === "unknown" ? `? ${value.taint.unsure} ${typeKey(value.type)}` : value;
+}
+
+/** The strings among these values, or nothing unless all are strings. */
+export function stringsOf(values: readonly Value[]): string[] | undefined {
+  const strings = values.flatMap((value) => (value.kind === "constant" && typeof value.value === "string" ? value.value : []));
+  return strings.length > 0 && strings.length === values.length ? strings : undefined;
+}
+
+export function onlyString(values: readonly Value[]): string | undefined {
+  return values.length === 1 ? stringsOf(values)?.[0] : undefined;
+}

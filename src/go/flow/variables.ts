@@ -1,0 +1,92 @@
+import { type Guard, guardsAt, testedBy } from "../types/guard.ts";
+import { spans, textOf, type Variable, type Write } from "../types/symbols.ts";
+import { judgeGuards } from "./conditions.ts";
+import type { Flow } from "./flow.ts";
+import { Frame } from "./frame.ts";
+import { joinTaints, listOf, constant, tainted, typed, UNTAINTED, type Value } from "./value.ts";
+import { NO, taintFrom, YES } from "./verdict.ts";
+import { settle, stored } from "./writes.ts";
+
+/** Trying each value of a variable against its guards is worth it up to this many. */
+const MOST_NARROWED = 48;
+
+/** What a local variable or a parameter may hold at an offset. */
+export function variableValues(flow: Flow, variable: Variable, offset: number, frame: Frame): Value[] {
+  if (frame.pin?.variable === variable) return [frame.pin.value];
+  const home = frame.enclosing(variable.func) ?? flow.frameOf(variable.func);
+  const values = typed(reaching(flow, variable, offset, frame, home), flow.checker.typeOfVariable(variable));
+  return frame.pin ? values : narrowed(flow, variable, values, offset, frame);
+}
+
+/** Goes back through the writes until one is sure to have happened. */
+function reaching(flow: Flow, variable: Variable, offset: number, frame: Frame, home: Frame): Value[] {
+  const values: Value[] = [];
+  let taint = UNTAINTED;
+  let covered = false;
+  for (const write of variable.writes.toReversed()) {
+    const isEarlier = write.offset <= offset && frame.enclosing(write.func) !== undefined;
+    if (isEarlier ? covered : !mayComeFirst(flow, variable, write, offset, frame)) continue;
+    const writer = frame.enclosing(write.func) ?? home.related(write.func) ?? flow.frameOf(write.func);
+    const guards = write === variable.writes[0] ? [] : guardsAt(flow.checker.bodyOf(write.func).guards, write.target.start);
+    const outcome = judgeGuards(flow, guards.filter((guard) => !isEarlier || !spans(guard, offset)), writer);
+    taint = joinTaints(taint, taintFrom(outcome));
+    if (outcome.level === NO) continue;
+    const { values: written, replaces } = stored(flow, write, flow.checker.typeOfVariable(variable), writer);
+    values.push(...written);
+    covered ||= isEarlier && replaces && (outcome.level === YES || write.source.kind === "address");
+  }
+  return tainted(isAddressed(variable.writes) ? values.map(filledIn) : values, taint);
+}
+
+/** Whether a write that stands later in the text, or in a closure, can run before the read. */
+function mayComeFirst(flow: Flow, variable: Variable, write: Write, offset: number, frame: Frame): boolean {
+  if (write.func !== frame.func) return true;
+  const isSharedLoop = (guard: Guard): boolean => guard.test.kind === "loop" && spans(guard, offset) && guard.start > variable.node.start;
+  return frame.func !== variable.func || guardsAt(flow.checker.bodyOf(write.func).guards, write.target.start).some(isSharedLoop);
+}
+
+function isAddressed(writes: readonly Write[]): boolean {
+  return writes.some(({ source }) => source.kind === "address");
+}
+
+function filledIn(value: Value): Value {
+  return value.kind === "instance" && value.zero ? { ...value, zero: false } : value;
+}
+
+/** Drops the values that the guards around a use rule out, as in `if name == "x" { continue }`. */
+function narrowed(flow: Flow, variable: Variable, values: Value[], offset: number, frame: Frame): Value[] {
+  if (values.length < 2 || values.length > MOST_NARROWED || !values.some(({ kind }) => kind === "constant")) return values;
+  const { func } = frame;
+  const lastWrite = variable.writes.findLast((write) => write.offset <= offset)?.offset ?? 0;
+  const mention = new RegExp(`(?<![\\w.])${variable.name}\\b(?!\\.)`);
+  const guards = guardsAt(flow.checker.bodyOf(func).guards, offset).filter(({ test }) =>
+    testedBy(test).some((node) => node.start >= lastWrite && mention.test(textOf({ func, node }))),
+  );
+  if (guards.length === 0) return values;
+  return values.flatMap((value) => {
+    if (value.kind !== "constant") return [value];
+    const outcome = judgeGuards(flow, guards, new Frame(func, frame.outer, frame.call, { variable, value }));
+    return outcome.level === NO ? [] : tainted([value], taintFrom(outcome));
+  });
+}
+
+export function globalValues(flow: Flow, variable: Variable): Value[] {
+  return flow.remember(flow.table, variable, () => {
+    const type = flow.checker.typeOfVariable(variable);
+    const frame = flow.frameOf(variable.func);
+    flow.checker.bodyOf(variable.func);
+    const embedded = embeddedFiles(flow, variable);
+    if (embedded) return [embedded];
+    const initial = variable.writes.flatMap((write) => stored(flow, write, type, frame).values);
+    const writes = flow.graph.globalWrites.get(variable).map((write) => ({ write, frame: flow.frameOf(write.func) }));
+    return typed(settle(flow, initial, writes, type), type);
+  });
+}
+
+/** A `go:embed` variable is the list of its files' paths, under the name of the directive. */
+function embeddedFiles({ checker }: Flow, { func }: Variable): Value | undefined {
+  if (func.node.kind !== "ValueSpec" || func.node.values.length > 0) return undefined;
+  const paths = checker.names.repository.embedded(func.file, func.node);
+  const type = { kind: "foreign", path: "embed", name: "FS", args: [] } as const;
+  return paths.length > 0 ? { ...listOf(paths.map((path) => [constant(path)])), type: { ...type, args: [] } } : undefined;
+}

@@ -1,0 +1,98 @@
+import type { Memo } from "../flow/memo.ts";
+import { constant, onlyString, unknown, unknownSetting, type Value } from "../flow/value.ts";
+
+/** How a process is started. Null stands for something that is set but not known. */
+export interface Launch {
+  args: (string | null)[];
+  env: Record<string, string | null>;
+  /** More variables may be set. */
+  openEnv: boolean;
+  files: Record<string, string>;
+}
+
+/** The words given to a flag: none if it is absent, "" alone for a bare flag, and null for one that is not known. */
+export interface FlagUse {
+  attached: string | undefined;
+  /** The next argument, which is the value unless the flag is a switch. */
+  next: string | null | undefined;
+}
+
+/** The flags, environment and files of the process that is being analysed. */
+export class Settings {
+  private launch: Launch | undefined;
+  /** With this set, flags and variables are all unknown, which shows what any configuration could do. */
+  private open = true;
+  /** For each setting that was read: how to read it, and what it last was. */
+  private readonly readers = new Map<string, { read: (launch: Launch | undefined, open: boolean) => unknown; last: string }>();
+
+  constructor(private readonly memo: Memo) {}
+
+  use(launch: Launch | undefined, open: boolean): void {
+    this.launch = launch;
+    this.open = open || !launch;
+    this.memo.invalidate((key) => {
+      const reader = this.readers.get(key);
+      const now = JSON.stringify([reader?.read(this.launch, this.open)]);
+      const hasChanged = now !== reader?.last;
+      if (reader) reader.last = now;
+      return hasChanged;
+    });
+  }
+
+  /** Equal for two launches that agree on every setting that has been read so far. */
+  stateOf(launch: Launch | undefined, open: boolean): string {
+    return JSON.stringify([open, ...[...this.readers.values()].map(({ read }) => [read(launch, open || !launch)])]);
+  }
+
+  /** Reads something of the launch, and notes that the answers being worked out depend on it. */
+  track<T>(key: string, read: (launch: Launch | undefined, open: boolean) => T): T {
+    const current = (): T => read(this.launch, this.open);
+    if (!this.readers.has(key)) this.readers.set(key, { read, last: JSON.stringify([current()]) });
+    this.memo.read(key);
+    return current();
+  }
+
+  /** Each use of a flag under any of its names, or nothing if that is not known. */
+  flag(names: string[]): FlagUse[] | undefined {
+    return this.track(`--${names.join()}`, (launch, open) => {
+      if (!launch || open) return undefined;
+      return launch.args.flatMap((arg, position) => {
+        const [, name = "", attached] = /^--?([^=]+)(?:=(.*))?$/s.exec(arg ?? "") ?? [];
+        return names.includes(name) ? [{ attached, next: launch.args[position + 1] }] : [];
+      });
+    });
+  }
+
+  /** A variable's text, undefined if it is not set, and null if that is not known. */
+  variable(name: string): string | null | undefined {
+    return this.track(`$${name}`, (launch, open) => {
+      if (!launch || open) return null;
+      const isSet = Object.hasOwn(launch.env, name);
+      return isSet ? launch.env[name] : launch.openEnv || name.startsWith("KUBERNETES_SERVICE_") || name === "HOSTNAME" ? null : undefined;
+    });
+  }
+
+  /** The variable whose name spells a flag's, such as `APP_LEADER_ELECT`, which many libraries bind unseen. */
+  variableFor(flag: string): string | undefined {
+    const spelt = flag.toUpperCase().replace(/[-.]/g, "_");
+    return this.track(`$*${spelt}`, (launch, open) =>
+      Object.keys(open ? {} : (launch?.env ?? {})).find((name) => name === spelt || name.endsWith(`_${spelt}`)),
+    );
+  }
+
+  /** What `os.LookupEnv` gives: the text, or whether it is set. */
+  environment(name: Value, wantsPresence: boolean): Value[] {
+    if (name.kind !== "constant") return [unknownSetting("the environment")];
+    const setting = `$${name.value}`;
+    const text = this.variable(String(name.value));
+    if (text === null) return [unknownSetting(setting)];
+    return [constant(wantsPresence ? text !== undefined : (text ?? ""), { settings: [setting], unsure: false })];
+  }
+
+  /** What `os.ReadFile` gives: the text, or the error. */
+  file(paths: Value[], wantsError: boolean): Value[] {
+    const path = onlyString(paths);
+    const text = path === undefined ? undefined : this.track(`file ${path}`, (launch) => launch?.files[path]);
+    return [text === undefined ? unknown() : constant(wantsError ? null : text)];
+  }
+}

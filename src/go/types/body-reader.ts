@@ -1,0 +1,315 @@
+import type * as ast from "../syntax/ast.ts";
+import { forEachChild } from "../syntax/walk.ts";
+import { type Body, emptyBody } from "./body.ts";
+import type { Guard, Test } from "./guard.ts";
+import { type Names, newFunc, newTypeDecl, sourceAt } from "./names.ts";
+import { declare, type Func, lastName, type Source, type Variable } from "./symbols.ts";
+
+/** A way out of a statement other than its end, with the tests that lead there. */
+interface Exit {
+  keyword: "return" | "break" | "continue";
+  tests: Test[];
+}
+
+const NEVER_RETURNS = /^(panic|Exit|Exitf|Fatal|Fatalf|Fatalln|FlushAndExit)$/;
+/** More ways out of one statement than this tell nothing about what follows it. */
+const MOST_EXITS = 32;
+
+/** Declares a function's variables and fills its Body, and those of its closures, in one walk. */
+export class BodyReader {
+  private readonly body = emptyBody();
+  private guard: Guard | undefined;
+  /** Where the innermost block ends, and with it the names that it declares. */
+  private blockEnd: number;
+
+  constructor(
+    private readonly func: Func,
+    private readonly names: Names,
+    private readonly bodies: Map<Func, Body>,
+  ) {
+    this.blockEnd = func.node.end;
+  }
+
+  read(): Body {
+    const { node } = this.func;
+    this.bodies.set(this.func, this.body);
+    if (node.kind === "ValueSpec") {
+      for (const value of node.values) this.expr(value);
+      if (node.type && node.values.length === 0) this.body.zeroTypes.push(node.type);
+      return this.body;
+    }
+    const block = node.kind === "FuncLit" ? node.body : node.body();
+    if (block) {
+      this.declareSignature(node, block.start);
+      this.statements(block.statements);
+    }
+    return this.body;
+  }
+
+  private declareSignature(node: ast.FuncDecl | ast.FuncLit, offset: number): void {
+    const add = ({ name, type }: ast.Field, role: Variable["role"], source: Source): Variable | undefined =>
+      name && this.declare(name, role, type, source, offset);
+    if (node.kind === "FuncDecl" && node.receiver) add(node.receiver, "receiver", { kind: "argument", index: -1 });
+    for (const [index, field] of node.type.params.entries()) add(field, "parameter", { kind: "argument", index });
+    this.body.results = node.type.results.flatMap((field) => add(field, "result", { kind: "zero" }) ?? []);
+  }
+
+  private declare(node: ast.Ident, role: Variable["role"], type: ast.Expr | undefined, source: Source, offset: number): Variable {
+    const { func } = this;
+    const writes = [{ func, target: node, offset, source }];
+    const variable: Variable = { kind: "variable", name: node.name, role, func, node, type, writes };
+    declare(func, node.name, variable, offset, this.blockEnd);
+    return variable;
+  }
+
+  private write(target: ast.Expr, source: Source, offset: number): void {
+    const place = target.kind === "Unary" && target.op === "*" && target.operand.kind === "Ident" ? target.operand : target;
+    const write = { func: this.func, target, offset, source };
+    const symbol = place.kind === "Ident" ? this.names.lookup(place, this.func) : undefined;
+    const isLocal = symbol?.kind === "variable" && symbol.role !== "global";
+    if (isLocal) symbol.writes.push(write);
+    // `*p = v` also changes what the caller passed.
+    if (!isLocal || place !== target) this.body.writes.push(write);
+  }
+
+  /** Runs `read` with a test in force over a stretch of code, and adds the test to the exits found there. */
+  private guarded(test: Test, span: { start: number; end: number }, read: () => Exit[]): Exit[] {
+    const outer = this.guard;
+    this.open(test, span.start, span.end);
+    const exits = read();
+    this.guard = outer;
+    return exits.map(({ keyword, tests }) => ({ keyword, tests: [test, ...tests] }));
+  }
+
+  private open(test: Test, start: number, end: number): void {
+    this.guard = { test, start, end, parent: this.guard };
+    this.body.guards.push(this.guard);
+  }
+
+  private scoped(end: number, read: () => Exit[]): Exit[] {
+    const outer = this.blockEnd;
+    this.blockEnd = end;
+    const exits = read();
+    this.blockEnd = outer;
+    return exits;
+  }
+
+  private statements(statements: ast.Stmt[]): Exit[] {
+    const outer = this.guard;
+    const all: Exit[] = [];
+    for (const statement of statements) {
+      // A goto may land on a label, whatever came before it.
+      if (statement.kind === "Labeled") this.guard = outer;
+      const exits = this.statement(statement);
+      if (exits.length === 0 || exits.length > MOST_EXITS) continue;
+      // An exit is certain only if no earlier one was taken, but then control does not get past either.
+      all.push(...exits);
+      if (statement === statements.at(-1) || exits.some(({ tests }) => tests.length === 0)) continue;
+      this.open({ kind: "past", exits: exits.map(({ tests }) => tests) }, statement.end, this.blockEnd);
+    }
+    this.guard = outer;
+    return all;
+  }
+
+  private statement(node: ast.Stmt | undefined): Exit[] {
+    switch (node?.kind) {
+      case "Block":
+        return this.scoped(node.end, () => this.statements(node.statements));
+      case "If":
+        return this.scoped(node.end, () => this.ifStatement(node));
+      case "Switch":
+      case "TypeSwitch":
+      case "Select":
+        return this.scoped(node.end, () => leaving(this.cases(node), "break"));
+      case "For":
+      case "Range":
+        return this.scoped(node.end, () => leaving(this.loop(node), "break", "continue"));
+      case "Labeled":
+        return this.statement(node.statement);
+      case "Branch":
+        return !node.label && (node.keyword === "break" || node.keyword === "continue")
+          ? [{ keyword: node.keyword, tests: [] }]
+          : [];
+      case "Return":
+        this.body.returns.push(node);
+        for (const result of node.results) this.expr(result);
+        return [{ keyword: "return", tests: [] }];
+      case "ExprStmt":
+        this.expr(node.expr);
+        return node.expr.kind === "Call" && NEVER_RETURNS.test(lastName(node.expr.callee) ?? "")
+          ? [{ keyword: "return", tests: [] }]
+          : [];
+      default:
+        if (node) this.simpleStatement(node);
+        return [];
+    }
+  }
+
+  private simpleStatement(node: ast.Stmt): void {
+    if (node.kind === "Assign") this.assignment(node);
+    else if (node.kind === "TypeSpec")
+      declare(this.func, node.name.name, newTypeDecl(node, this.func.file, this.func), node.start, this.blockEnd);
+    else if (node.kind === "ValueSpec") {
+      for (const value of node.values) this.expr(value);
+      if (node.type && node.values.length === 0) this.body.zeroTypes.push(node.type);
+      for (const [index, name] of node.names.entries())
+        this.declare(name, "local", node.type, sourceAt(node.values, index), node.end);
+    } else forEachChild(node, (child) => this.expr(child));
+  }
+
+  private assignment({ op, left, right, end }: ast.Assign): void {
+    for (const value of right) this.expr(value);
+    for (const [index, target] of left.entries()) {
+      const source: Source = op === "=" || op === ":=" ? sourceAt(right, index) : { kind: "changed" };
+      this.assign(target, source, op === ":=", end);
+    }
+  }
+
+  private assign(target: ast.Expr, source: Source, defines: boolean, offset: number): void {
+    if (target.kind !== "Ident") this.expr(target);
+    else if (target.name === "_") return;
+    else if (defines && this.func.names.get(target.name)?.findLast(({ to }) => to === this.blockEnd) === undefined) {
+      this.declare(target, "local", undefined, source, offset);
+      return;
+    }
+    this.write(target, source, offset);
+  }
+
+  private ifStatement({ init, condition, body, otherwise }: ast.If): Exit[] {
+    this.statement(init);
+    this.expr(condition);
+    const branch = (holds: boolean, node: ast.Stmt): Exit[] =>
+      this.guarded({ kind: "condition", expr: condition, holds }, node, () => this.statement(node));
+    return [...branch(true, body), ...(otherwise ? branch(false, otherwise) : [])];
+  }
+
+  private cases(node: ast.Switch | ast.TypeSwitch | ast.Select): Exit[] {
+    if (node.kind === "Select")
+      return node.cases.flatMap((one) => this.oneCase({ kind: "chance" }, one, () => this.statement(one.operation)));
+    this.statement(node.init);
+    const subject = node.kind === "Switch" ? node.tag : node.subject;
+    if (subject) this.expr(subject);
+    const all = node.cases.flatMap(({ values }) => values);
+    return node.cases.flatMap((one, index) => {
+      const { values } = one;
+      const earlier = node.kind === "Switch" && !node.tag ? all.filter(({ start }) => start < one.start) : [];
+      const excluded = values.length === 0 ? all : earlier;
+      if (node.kind === "TypeSwitch") {
+        const source: Source = { kind: "narrowed", subject: node.subject, types: values };
+        const bind = (): unknown => node.binding && this.declare(node.binding, "local", undefined, source, one.start);
+        return this.oneCase({ kind: "type", subject: node.subject, values, excluded }, one, bind);
+      }
+      for (const value of values) this.expr(value);
+      const above = node.cases[index - 1]?.statements.at(-1);
+      const fallenInto = above?.kind === "Branch" && above.keyword === "fallthrough";
+      return this.oneCase(fallenInto ? { kind: "chance" } : { kind: "case", tag: node.tag, values, excluded }, one);
+    });
+  }
+
+  private oneCase(test: Test, node: ast.Case | ast.SelectCase, prepare?: () => unknown): Exit[] {
+    const start = (node.kind === "Case" ? node.values.at(-1)?.end : undefined) ?? node.start;
+    return this.scoped(node.end, () =>
+      this.guarded(test, { start, end: node.end }, () => {
+        prepare?.();
+        return this.statements(node.statements);
+      }),
+    );
+  }
+
+  private loop(node: ast.For | ast.Range): Exit[] {
+    const collection = node.kind === "Range" ? node.collection : undefined;
+    if (node.kind === "For") {
+      this.statement(node.init);
+      if (node.condition) this.expr(node.condition);
+    } else {
+      this.expr(node.collection);
+      const { key, value, defines, body } = node;
+      if (key) this.assign(key, { kind: "key", collection: node.collection }, defines, body.start);
+      if (value) this.assign(value, { kind: "element", collection: node.collection }, defines, body.start);
+    }
+    // The condition and the post statement run again too, so they count as inside the loop.
+    const start = node.kind === "For" ? (node.init?.end ?? node.start) : node.body.start;
+    return this.guarded({ kind: "loop", collection }, { start, end: node.end }, () => {
+      if (node.kind === "For") this.statement(node.post);
+      return this.statement(node.body);
+    });
+  }
+
+  private expr(node: ast.Node): void {
+    switch (node.kind) {
+      case "Ident":
+        this.body.mentions.push(node);
+        return;
+      case "Selector":
+        this.body.mentions.push(node);
+        this.expr(node.base);
+        return;
+      case "Call":
+        this.call(node);
+        return;
+      case "Composite":
+        this.composite(node);
+        return;
+      case "FuncLit": {
+        const closure = newFunc(this.func.name, node, this.func.file, this.func);
+        this.body.closures.set(node, closure);
+        new BodyReader(closure, this.names, this.bodies).read();
+        return;
+      }
+      case "Binary":
+        this.binary(node);
+        return;
+      case "TypeAssert":
+        this.expr(node.base);
+        return;
+      default:
+        if (!node.kind.endsWith("Type")) forEachChild(node, (child) => this.expr(child));
+    }
+  }
+
+  private binary({ op, left, right }: ast.Binary): void {
+    this.expr(left);
+    const readRight = (): Exit[] => {
+      this.expr(right);
+      return [];
+    };
+    if (op === "&&" || op === "||") this.guarded({ kind: "condition", expr: left, holds: op === "&&" }, right, readRight);
+    else readRight();
+  }
+
+  private call(node: ast.Call): void {
+    this.body.calls.push(node);
+    const before = this.body.mentions.length;
+    this.expr(node.callee);
+    // What is called is not thereby a function value.
+    const callee = node.callee.kind === "Index" ? node.callee.base : node.callee;
+    if (this.body.mentions[before] === callee) this.body.mentions.splice(before, 1);
+    for (const arg of node.args) this.operand(arg, node);
+  }
+
+  private composite(node: ast.Composite): void {
+    this.body.composites.push(node);
+    for (const { key, value } of node.elements) {
+      for (const part of [key, value])
+        if (part?.kind === "Composite" && !part.type) this.body.holders.set(part, { literal: node, isKey: part === key });
+      if (key && key.kind !== "Ident") this.expr(key);
+      this.operand(value, node);
+    }
+  }
+
+  private operand(pointer: ast.Expr, holder: ast.Call | ast.Composite): void {
+    this.expr(pointer);
+    if (pointer.kind !== "Unary" || pointer.op !== "&") return;
+    const { operand } = pointer;
+    if (operand.kind === "Ident" || operand.kind === "Selector")
+      this.write(operand, { kind: "address", holder, pointer }, holder.end);
+  }
+}
+
+/** The exits that leave a loop or a switch, given the keywords that only end it. */
+function leaving(exits: Exit[], ...local: Exit["keyword"][]): Exit[] {
+  const outward = exits.filter(({ keyword }) => !local.includes(keyword));
+  if (outward.length === exits.length) return outward;
+  // A break may come first, which makes the other exits uncertain.
+  return outward.map(({ keyword, tests }) => ({ keyword, tests: [...tests, { kind: "chance" }] }));
+}

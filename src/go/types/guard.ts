@@ -1,0 +1,46 @@
+import type { Expr } from "../syntax/ast.ts";
+
+/** One thing that must be so for a stretch of code to run. */
+export type Test =
+  | { kind: "condition"; expr: Expr; holds: boolean }
+  /** A case of a switch: the tag equals one of `values`, if there are any, and none of `excluded`. */
+  | { kind: "case"; tag: Expr | undefined; values: Expr[]; excluded: Expr[] }
+  /** The same for a type switch. */
+  | { kind: "type"; subject: Expr; values: Expr[]; excluded: Expr[] }
+  | { kind: "loop"; collection: Expr | undefined }
+  /** A case of a select, or one that another falls through to. */
+  | { kind: "chance" }
+  /** Control got past an earlier statement: for none of its exits did all the tests hold. */
+  | { kind: "past"; exits: Test[][] };
+
+/** A test, and the offsets of the code that it guards. Guards nest, so `parent` leads through all that apply. */
+export interface Guard {
+  test: Test;
+  start: number;
+  end: number;
+  parent: Guard | undefined;
+}
+
+/** The guards that apply at an offset, innermost first. `guards` are a function's, in the order they open. */
+export function guardsAt(guards: Guard[], offset: number): Guard[] {
+  const found: Guard[] = [];
+  let guard = guards.findLast(({ start, end }) => start <= offset && offset < end);
+  for (; guard; guard = guard.parent) found.push(guard);
+  return found;
+}
+
+/** The expressions that a test reads. */
+export function testedBy(test: Test): Expr[] {
+  switch (test.kind) {
+    case "condition":
+      return [test.expr];
+    case "case":
+      return test.tag ? [test.tag] : [...test.values, ...test.excluded];
+    case "type":
+      return [test.subject];
+    case "past":
+      return test.exits.flat().flatMap(testedBy);
+    default:
+      return [];
+  }
+}

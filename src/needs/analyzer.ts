@@ -1,0 +1,96 @@
+import { type Analysis, analyze } from "../go/flow/analysis.ts";
+import type { GoRepository } from "../go/program/repository.ts";
+import type { Launch } from "../go/settings/settings.ts";
+import { Checker } from "../go/types/checker.ts";
+import { Names } from "../go/types/names.ts";
+import { Catalog } from "../kube/catalog.ts";
+import type { KnownApis } from "../model/apis.ts";
+import type { Need, ProgramNeeds, Scope } from "../model/need.ts";
+import type { Invocation, Program } from "../model/program.ts";
+import { collectNeeds } from "./collect.ts";
+import { Kinds } from "./kinds/kinds.ts";
+import { CALLBACKS, readingPolicy } from "./policy.ts";
+import { type Place, placesOf } from "./probes.ts";
+import type { Reader } from "./reader.ts";
+import { kubernetesModels } from "./values/models.ts";
+import { NAMESPACE_FILE } from "./values/namespaces.ts";
+
+interface Prepared {
+  analysis: Analysis;
+  reader: Reader;
+  places: Place[];
+  /** By the state of the settings that were read. */
+  results: Map<string, ProgramNeeds>;
+}
+
+/** Works out what a repository's programs need. Parsing and types are shared by all, and the rest by each program. */
+export class Analyzer {
+  private readonly checker: Checker;
+  private readonly kinds: Kinds;
+  private readonly programs = new Map<string, Prepared>();
+
+  constructor(
+    private readonly repository: GoRepository,
+    apis: KnownApis,
+  ) {
+    const isOwn = (path: string): boolean => repository.modules.some(({ name }) => path === name || path.startsWith(`${name}/`));
+    this.checker = new Checker(new Names(repository, readingPolicy(isOwn)));
+    this.kinds = new Kinds(repository, apis);
+  }
+
+  /** With no invocation, what the program needs under any settings. */
+  needsOf(program: Program, invocation?: Invocation): ProgramNeeds {
+    const prepared = this.prepare(program);
+    const launch = invocation && { ...invocation, files: { ...invocation.files, [NAMESPACE_FILE]: invocation.namespace } };
+    const possible = needsUnder(prepared, launch, true);
+    return launch ? withSwitchedOff(needsUnder(prepared, launch, false), possible) : possible;
+  }
+
+  private prepare({ path }: Program): Prepared {
+    const known = this.programs.get(path);
+    if (known) return known;
+    const main = this.repository.packageAt(path);
+    if (!main) throw new Error(`${path} holds no Go package`);
+    const analysis = analyze(this.checker, main, kubernetesModels(this.kinds, main.module), CALLBACKS);
+    const reader = { flow: analysis.flow, kinds: this.kinds, module: main.module };
+    const prepared = { analysis, reader, places: placesOf(analysis.flow), results: new Map() };
+    this.programs.set(path, prepared);
+    return prepared;
+  }
+}
+
+/** Launches that agree on every setting that matters share one result. */
+function needsUnder({ analysis, reader, places, results }: Prepared, launch: Launch | undefined, open: boolean): ProgramNeeds {
+  const { settings } = analysis.flow;
+  const known = results.get(settings.stateOf(launch, open));
+  if (known) return known;
+  settings.use(launch, open);
+  const found = withWatchedScopes(collectNeeds(analysis, reader, places), reader.kinds);
+  results.set(settings.stateOf(launch, open), found);
+  return found;
+}
+
+/** Adds, as switched off, the needs that other settings would bring. */
+function withSwitchedOff(actual: ProgramNeeds, possible: ProgramNeeds): ProgramNeeds {
+  const keyOf = ({ verb, group, resource, location }: Need): string => `${verb} ${resource}.${group} ${location.file}:${location.line}`;
+  const made = new Set(actual.needs.map(keyOf));
+  const off = possible.needs.filter((need) => !made.has(keyOf(need))).map((need): Need => {
+    // With no setting to blame, it was only an effect of knowing less.
+    const doubt = need.doubt ?? (need.gate.state === "unsure" ? undefined : "other settings may lead to it");
+    return { ...need, doubt, gate: { state: "off", settings: need.gate.settings } };
+  });
+  return { ...actual, needs: [...actual.needs, ...off], unresolved: [...actual.unresolved, ...possible.unresolved.filter((call) => !actual.calls.some(({ file, line }) => file === call.location.file && line === call.location.line))], calls: [...actual.calls, ...possible.calls] };
+}
+
+/** The objects that a program handles are wherever it watches its own kinds. */
+function withWatchedScopes(found: ProgramNeeds, kinds: Kinds): ProgramNeeds {
+  const isOwnWatch = ({ cause, gate, group, resource }: Need): boolean =>
+    cause === "watch" && gate.state !== "off" && !Catalog.builtin().byPlural(group, resource) && kinds.ofPlural(group, resource)?.namespaced === true;
+  const scopes = found.needs.filter(isOwnWatch).map(({ scope }) => scope);
+  const namespaces = [...new Set(scopes.flatMap((scope) => (scope.kind === "namespace" ? [scope.name] : [])))];
+  const isWide = scopes.length > 0 && scopes.every(({ kind }) => kind === "cluster");
+  const isNarrow = scopes.length > 0 && scopes.every(({ kind }) => kind === "namespace");
+  const watched: Scope = isWide ? { kind: "watched" } : isNarrow ? { kind: "watched", namespaces } : { kind: "unknown" };
+  const placed = <T extends { scope: Scope }>(item: T): T => (item.scope.kind === "watched" ? { ...item, scope: watched } : item);
+  return { ...found, needs: found.needs.map(placed), boundRoles: found.boundRoles.map(placed) };
+}

@@ -1,0 +1,68 @@
+// The checks that OwnerReferencesPermissionEnforcement makes, which OpenShift turns on.
+import { isSame } from "../../go/flow/fields.ts";
+import { compare } from "../../go/flow/operators.ts";
+import { constant, type Value } from "../../go/flow/value.ts";
+import { NO } from "../../go/flow/verdict.ts";
+import { each, type Library } from "../library.ts";
+import type { Probe, Target } from "../probe.ts";
+import { objectScopes, UNKNOWN_SCOPE } from "../values/namespaces.ts";
+import { resourcesOf, typeResource } from "../values/objects.ts";
+import { groupsOfApiVersion, kindTargets, paired } from "../values/schema.ts";
+import { argOf, fieldOf, isResult, isUnset } from "../values/terms.ts";
+import { CONTROLLER_RUNTIME } from "./controller-runtime-cache.ts";
+
+export function blockOwner(probe: Probe, targets: Target[], owners: Value[], optional = false): void {
+  const reason = "an owner reference that blocks deletion takes update on the owner's finalizers";
+  const scope = owners.length > 0 && targets.length === 1 ? objectScopes(probe, owners) : UNKNOWN_SCOPE;
+  for (const target of targets) probe.need(target, ["update"], { cause: "owner-finalizers", reason, subresource: "finalizers", scope, name: true, optional });
+}
+
+function setReference(probe: Probe): void {
+  if (!probe.path.startsWith(CONTROLLER_RUNTIME)) return;
+  const option = probe.rest(3).find((value) => isResult(value, "WithBlockOwnerDeletion"));
+  const blocks = option?.kind === "result" ? argOf(probe.flow, option, 0).some((value) => value.kind !== "constant" || value.value === true) : probe.name === "SetControllerReference";
+  if (blocks) blockOwner(probe, probe.targets(0, ["update"]), probe.arg(0));
+  changeOwners(probe, 1);
+}
+
+/** Changing the owners of an object that exists takes delete on it. Whether they change is mostly not known. */
+function changeOwners(probe: Probe, index: number): void {
+  const { flow, frame } = probe;
+  const declared = typeResource(probe, probe.argType(index));
+  const objects = probe.arg(index);
+  const isPassedTo = (names: string[], position: number): boolean =>
+    flow.checker.bodyOf(frame.func).calls.some((call) => call.callee.kind === "Selector" && names.includes(call.callee.name.name) && flow.values(call.args[position], frame).some((value) => objects.some((object) => object === value || isSame(value, object))));
+  const isRemoval = probe.name.startsWith("Remove");
+  const isChanged = isRemoval || (isPassedTo(["Get"], 2) && isPassedTo(["Update", "Patch"], 1) && !isPassedTo(["Create"], 1));
+  const doubt = isRemoval ? undefined : "the object may have that owner already";
+  const reason = "changing the owners of an object that exists takes delete on it";
+  for (const target of declared ? [declared] : resourcesOf(probe, objects))
+    if (target) probe.need(target, ["delete"], { cause: "owner-delete", reason, scope: objectScopes(probe, objects), name: true, doubt, optional: !isChanged });
+}
+
+function controllerRef(probe: Probe): void {
+  if (!probe.path.endsWith("/meta/v1")) return;
+  const byKind = kindTargets(probe, probe.arg(1));
+  blockOwner(probe, probe.known(byKind.every(Boolean) ? byKind : resourcesOf(probe, probe.arg(0)), ["update"]), probe.arg(0));
+}
+
+function referenceLiteral(probe: Probe): void {
+  const { flow } = probe;
+  const field = (name: string): Value[] => fieldOf(flow, probe.own(), name).filter((value) => !isUnset(value));
+  const blocks = field("BlockOwnerDeletion");
+  if (blocks.length === 0 || compare(flow, "==", blocks, [constant(true)]).level === NO) return;
+  const targets = paired(probe, groupsOfApiVersion(probe, field("APIVersion")), field("Kind"), "Kind");
+  // A reference that copies another's fields blocks only if that one did.
+  const isCopy = blocks.every(({ kind }) => kind === "member");
+  if (!isCopy) blockOwner(probe, probe.known(targets, ["update"]), []);
+}
+
+export const ownerReferences: Library = {
+  packages: /^k8s\.io\/apimachinery\//,
+  calls: {
+    ...each(["SetControllerReference", "SetOwnerReference"], setReference),
+    ...each(["RemoveControllerReference", "RemoveOwnerReference"], (probe) => probe.path.startsWith(CONTROLLER_RUNTIME) && changeOwners(probe, 1)),
+    NewControllerRef: controllerRef,
+  },
+  literals: { "k8s.io/apimachinery/pkg/apis/meta/v1.OwnerReference": referenceLiteral },
+};

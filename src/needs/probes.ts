@@ -1,0 +1,100 @@
+// Finds the places that library models speak of, and runs the models there.
+import { calledTerms } from "../go/flow/calls.ts";
+import { judgeSite } from "../go/flow/conditions.ts";
+import type { Flow } from "../go/flow/flow.ts";
+import type { Frame } from "../go/flow/frame.ts";
+import { callersOf } from "../go/flow/parameters.ts";
+import { NO } from "../go/flow/verdict.ts";
+import type { Call, Composite } from "../go/syntax/ast.ts";
+import { type Func, lastName, type Site } from "../go/types/symbols.ts";
+import { handoff, possibleHandoffs } from "./handoffs.ts";
+import { LIBRARIES } from "./libraries/index.ts";
+import type { Model } from "./library.ts";
+import { Probe } from "./probe.ts";
+import type { Reader } from "./reader.ts";
+
+/** How many callers up a shared helper is told apart, and in how many frames at most. */
+const DEEPEST_SPLIT = 7;
+const MOST_FRAMES = 400;
+
+/** A place where a request may be made. */
+export interface Place extends Site<Call | Composite> {
+  name: string;
+  models: Model[];
+}
+
+export function placesOf(flow: Flow): Place[] {
+  const { graph, checker } = flow;
+  const modelsFor = (name: string): Model[] =>
+    LIBRARIES.flatMap(({ calls = {}, callPatterns = [] }) => [
+      ...(Object.hasOwn(calls, name) ? [calls[name] as Model] : []),
+      ...callPatterns.flatMap(([pattern, model]) => (pattern.test(name) ? [model] : [])),
+    ]);
+  const places: Place[] = [];
+  for (const [name, sites] of graph.foreignCalls.entries()) {
+    const models = modelsFor(name);
+    if (models.length > 0) places.push(...sites.map((site) => ({ ...site, name, models })));
+  }
+  for (const { literals = {} } of LIBRARIES)
+    for (const [type, model] of Object.entries(literals)) places.push(...graph.literals.get(type).map((site) => ({ ...site, name: type, models: [model] })));
+  places.push(...possibleHandoffs(checker, graph).map((site) => ({ ...site, name: site.node.kind === "Call" ? (lastName(site.node.callee) ?? "") : "", models: [handoff] })));
+  // A library's function may be kept in a variable, so that tests can replace it.
+  for (const [count, sites] of graph.valueCalls.entries())
+    for (const site of count >= 2 ? sites : []) {
+      const terms = flow.memo.ask(flow.table, site, { cycle: [], cut: [] }, () => calledTerms(flow, site.node, flow.frameOf(site.func)));
+      for (const name of new Set(terms.map((term) => term.name)))
+        if (graph.foreignMentions.has(name) && modelsFor(name).length > 0) places.push({ ...site, name, models: modelsFor(name) });
+    }
+  return places;
+}
+
+/** A probe, with the calls that it was narrowed to, outermost first. */
+export interface Reading {
+  probe: Probe;
+  calls: Site<Call>[];
+}
+
+/**
+ * Runs the models at a place. Where a helper serves several kinds or clients, it runs them again for each caller,
+ * so that one caller's client is not paired with another caller's object.
+ */
+export function readPlace(reader: Reader, place: Place): Reading[] {
+  const { flow } = reader;
+  let framesLeft = MOST_FRAMES;
+
+  const run = (frame: Frame): Probe =>
+    flow.memo.ask<Probe | undefined>(frame.memo, place, { cycle: undefined, cut: undefined }, () => {
+      const probe = new Probe(reader, place.node, frame, place.name);
+      for (const model of place.models) model(probe);
+      return probe;
+    }) ?? new Probe(reader, place.node, frame, place.name);
+
+  /** `descend` leads from a frame of `top` down to the frame of the place. */
+  const split = (top: Func, descend: (frame: Frame) => Frame | undefined, calls: Site<Call>[], sameFor: number, parent?: Probe): Reading[] => {
+    const frame = descend(flow.frameOf(top));
+    if (!frame) return [];
+    framesLeft--;
+    const probe = run(frame);
+    const streak = parent && summary(parent) === summary(probe) ? sameFor + 1 : 0;
+    if (!probe.isAmbiguous || calls.length >= DEEPEST_SPLIT || streak >= 3) return [{ probe, calls }];
+    const { callers, open } = flow.memo.ask(flow.frameOf(top).memo, "callers", { cycle: undefined, cut: undefined }, () => callersOf(flow, top)) ?? { callers: [], open: true };
+    // A closure that a library calls is told apart by the runs of the function that makes it.
+    if (top.parent && (open || !top.signature?.params.length)) return split(top.parent, (outer) => descend(outer.closure(top)), calls, sameFor, parent);
+    const fresh = callers.filter(({ func }) => func !== top && !calls.some((call) => call.func === func));
+    if (open || fresh.length === 0 || fresh.length > framesLeft) return [{ probe, calls }];
+    return fresh.flatMap(({ func, node, outer }) => {
+      const enter = (caller: Frame): Frame | undefined =>
+        passes(flow, { func, node }, caller) ? descend(caller.enter(node, top, top.parent && (caller.related(top.parent) ?? outer))) : undefined;
+      return split(func, enter, [{ func, node }, ...calls], streak, probe);
+    });
+  };
+  return split(place.func, (frame) => (frame === flow.frameOf(place.func) || passes(flow, place, frame) ? frame : undefined), [], 0);
+}
+
+function passes(flow: Flow, site: Site, frame: Frame): boolean {
+  return flow.memo.ask(frame.memo, `passes ${site.node.start}`, { cycle: true, cut: true }, () => judgeSite(flow, site, frame).level !== NO);
+}
+
+function summary({ drafts, blindSpots }: Probe): string {
+  return JSON.stringify([drafts.map(({ verb, resource, scope }) => [verb, resource, scope]), blindSpots.length]);
+}

@@ -1,0 +1,89 @@
+// What value flow needs to know about Kubernetes libraries.
+import type { Flow, Models } from "../../go/flow/flow.ts";
+import { constant, memberOf, type Result, unknown, unknownSetting, type Value } from "../../go/flow/value.ts";
+import type { GoModule } from "../../go/program/module.ts";
+import type { Kinds } from "../kinds/kinds.ts";
+import type { Reader } from "../reader.ts";
+import { featureGate } from "./feature-gates.ts";
+import { NAMESPACE_FILE, namespaceOf } from "./namespaces.ts";
+import { typeResource } from "./objects.ts";
+import { partOf } from "./schema.ts";
+import { isResult, parentOf, pathOf } from "./terms.ts";
+
+const CONSTANTS: Record<string, string> = {
+  NamespaceAll: "",
+  AllNamespaces: "",
+  NamespaceNone: "",
+  NamespaceDefault: "default",
+  NamespaceSystem: "kube-system",
+  NamespacePublic: "kube-public",
+  NamespaceNodeLease: "kube-node-lease",
+  ObjectNameField: "metadata.name",
+  VerbAll: "*",
+  APIGroupAll: "*",
+  ResourceAll: "*",
+  ResourcePods: "pods",
+  ResourceServices: "services",
+  ResourceSecrets: "secrets",
+  ResourceConfigMaps: "configmaps",
+  LeasesResourceLock: "leases",
+  ConfigMapsResourceLock: "configmaps",
+  EndpointsResourceLock: "endpoints",
+  ConfigMapsLeasesResourceLock: "configmapsleases",
+  EndpointsLeasesResourceLock: "endpointsleases",
+};
+
+export function kubernetesModels(kinds: Kinds, module: GoModule): Models {
+  const readerOf = (flow: Flow): Reader => ({ flow, kinds, module });
+  const schemaPart =
+    (part: "Group" | "Kind" | "Resource") =>
+    (flow: Flow, owners: Value[]): Value[] | undefined => {
+      const reader = readerOf(flow);
+      if (part === "Kind" && owners.every(({ type }) => typeResource(reader, type))) return owners.map(({ type }) => constant(typeResource(reader, type)?.kind ?? ""));
+      const isSchema = (owner: Value): boolean => owner.kind === "foreign" || (owner.kind === "result" && !isResult(owner, "RESTMapping"));
+      return owners.some(isSchema) ? owners.flatMap((owner) => partOf(reader, owner, part)) : undefined;
+    };
+  return {
+    name({ path, name }) {
+      if (path === "net/http" && name.startsWith("Method")) return [constant(name.slice(6).toUpperCase())];
+      if (!/k8s\.io\//.test(path) && name !== "GroupName") return undefined;
+      const text = name === "GroupName" ? kinds.ofPackage(path, module) : Object.hasOwn(CONSTANTS, name) ? CONSTANTS[name] : undefined;
+      return text === undefined ? undefined : [constant(text)];
+    },
+    result: (flow, term) => resultOf(readerOf(flow), term),
+    fields: {
+      Namespace: (flow, owners) => (owners.some(isOptions) ? undefined : owners.flatMap((owner) => namespaceOf(readerOf(flow), owner))),
+      ObjectMeta: (_, owners) => (owners.some(({ kind }) => kind === "instance") ? undefined : owners.map((owner) => memberOf(owner, "ObjectMeta"))),
+      // Code that asks what it may do before it acts does not count on being allowed.
+      Allowed: () => [unknownSetting("an access review")],
+      Group: schemaPart("Group"),
+      Kind: schemaPart("Kind"),
+      Resource: schemaPart("Resource"),
+    },
+    isData: ({ field, scope }) => field.tag?.includes("json:") === true && kinds.isApiPackage(scope.file.package),
+  };
+}
+
+function isOptions(owner: Value): boolean {
+  return owner.type.kind === "foreign" && owner.type.name.endsWith("Options");
+}
+
+function resultOf(reader: Reader, term: Result): Value[] | undefined {
+  const { flow } = reader;
+  const owner = parentOf(term);
+  const own = (): Value[] => flow.settings.file([constant(NAMESPACE_FILE)], false);
+  switch (term.callee.name) {
+    case "GetNamespace":
+      return owner && namespaceOf(reader, owner);
+    case "Enabled":
+      return featureGate(reader, term);
+    case "String":
+      return owner?.kind === "constant" ? [owner] : undefined;
+    case "Namespace":
+      if (pathOf(term) === "knative.dev/pkg/system") return flow.settings.environment(constant("SYSTEM_NAMESPACE"), false);
+      // A kubeconfig loader's `Namespace()` falls back to the pod's.
+      return owner && term.call.args.length === 0 && pathOf(owner).endsWith("/clientcmd") ? (term.index === 0 ? own() : [unknown()]) : undefined;
+    default:
+      return undefined;
+  }
+}
