@@ -1,4 +1,4 @@
-const ARGUMENT = /\s*(\w+)\s*=\s*(\{[^}]*\}|(?:"[^"]*"|`[^`]*`|[^,"`])*)\s*,?/gy;
+const ARGUMENT = /\s*(\w+)\s*=\s*(\{[^}]*\}|(?:"[^"]*"|`[^`]*`|[^,"`]+){0,1000})\s*,?/gy;
 const ITEM = /"[^"]*"|`[^`]*`|[^;,{}"`\s][^;,{}]*/g;
 
 /** Reads `name=a;b,other={"c","d"}` as controller-gen does. An empty value is a list of one empty string. */

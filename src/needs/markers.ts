@@ -1,11 +1,11 @@
 import type { GoRepository } from "../go/program/repository.ts";
 import type { SourceFile } from "../go/program/source-file.ts";
+import type { Location } from "../model/location.ts";
 import type { Marker } from "../model/need.ts";
 import { markerArguments } from "./marker-arguments.ts";
 
-/** A run of comment lines outside any declaration, and the keyword `type` if they are a type's documentation. */
-const COMMENT_BLOCK = /^(?: *\/\/.*\r?(?:\n|$))+(type\b)?/gm;
-const MARKER = /^ *\/\/[ \t]*\+kubebuilder:rbac:(.*)/gm;
+/** An indent of tabs puts a comment inside a declaration. */
+const MARKER = /^ *\/\/[ \t]*\+kubebuilder:rbac:(.*)/;
 
 /** The RBAC markers that controller-gen would read. It passes over those in a function or in a type's own comment. */
 export function readMarkers(repository: GoRepository): Marker[] {
@@ -16,24 +16,28 @@ export function readMarkers(repository: GoRepository): Marker[] {
     .flatMap(markersIn);
 }
 
-function markersIn(file: SourceFile): Marker[] {
+function markersIn({ path, text }: SourceFile): Marker[] {
   const markers: Marker[] = [];
-  for (const block of file.text.matchAll(COMMENT_BLOCK)) {
-    if (block[1]) continue;
-    for (const match of block[0].matchAll(MARKER)) {
-      const values = markerArguments(match[1] as string);
-      const list = (name: string): string[] => values.get(name) ?? [];
-      const [namespace] = list("namespace");
-      markers.push({
-        location: { file: file.path, line: file.position(block.index + match.index).line },
-        groups: list("groups").map((group) => (group === "core" ? "" : group)),
-        resources: list("resources"),
-        verbs: list("verbs"),
-        resourceNames: list("resourceNames"),
-        urls: list("urls"),
-        ...(namespace ? { namespace } : {}),
-      });
-    }
+  let aboveComment = 0;
+  for (const [index, line] of text.split("\n").entries()) {
+    const values = MARKER.exec(line)?.[1];
+    if (values !== undefined) markers.push(toMarker(markerArguments(values), { file: path, line: index + 1 }));
+    else if (/^type\b/.test(line)) markers.length = aboveComment;
+    else if (!line.startsWith("//")) aboveComment = markers.length;
   }
   return markers;
+}
+
+function toMarker(values: Map<string, string[]>, location: Location): Marker {
+  const list = (name: string): string[] => values.get(name) ?? [];
+  const [namespace] = list("namespace");
+  return {
+    location,
+    groups: list("groups").map((group) => (group === "core" ? "" : group)),
+    resources: list("resources"),
+    verbs: list("verbs"),
+    resourceNames: list("resourceNames"),
+    urls: list("urls"),
+    ...(namespace ? { namespace } : {}),
+  };
 }

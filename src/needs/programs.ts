@@ -19,6 +19,7 @@ export function listPrograms(repository: GoRepository): Program[] {
 
 export function programTraits(repository: GoRepository): ProgramTraits {
   const closures = new Map<string, GoPackage[]>();
+  const clients = new Map<GoPackage, boolean>();
   const strings = new Map<GoPackage, Set<string>>();
 
   function packagesOf({ path }: Program): GoPackage[] {
@@ -33,9 +34,14 @@ export function programTraits(repository: GoRepository): ProgramTraits {
     return words;
   }
 
+  function importsClient(pkg: GoPackage): boolean {
+    const imports = clients.get(pkg) ?? pkg.imports.some((path) => CLIENTS.some((client) => client.test(path)));
+    clients.set(pkg, imports);
+    return imports;
+  }
+
   return {
-    usesKubernetes: (program) =>
-      packagesOf(program).some((pkg) => pkg.imports.some((path) => CLIENTS.some((client) => client.test(path)))),
+    usesKubernetes: (program) => packagesOf(program).some(importsClient),
     mentions: (program, word) => packagesOf(program).some((pkg) => wordsOf(pkg).has(word)),
   };
 }

@@ -58,7 +58,7 @@ metadata:
   name: {{ .name }}
 spec:
   group: apps.acme.io
-  names:
+  names:${" "}
     kind: Pool
     plural: pools
   scope: Cluster

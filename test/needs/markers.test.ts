@@ -20,6 +20,11 @@ test.each([
   expect(markersIn(`\uFEFF${source.replaceAll("\n", "\r\n")}`)).toEqual([marker]);
 });
 
+test("a marker is found below a very long comment", () => {
+  const [marker] = markersIn(`package p\n${"//\n".repeat(2_000_000)}// +kubebuilder:rbac:verbs=get`);
+  expect(marker.location.line).toBe(2_000_002);
+});
+
 test("takes markers only where controller-gen does", () => {
   const markers = markersIn(`package p
 //+kubebuilder:rbac:verbs=alone

@@ -2,7 +2,8 @@
 import { readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join, sep } from "node:path";
 
-export const MAX_FILE_MEGABYTES = 20;
+/** A file that is one table of bytes takes about 30 times its size in memory once parsed. */
+const MAX_FILE_MEGABYTES = 10;
 
 export interface Problem {
   file: string;

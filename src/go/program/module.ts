@@ -14,12 +14,13 @@ export interface ModuleFile {
 export function parseModuleFile(text: string, folder: string): ModuleFile {
   const file: ModuleFile = { name: "", requires: new Map(), replaces: new Map(), uses: [] };
   const replaceLines: string[][] = [];
-  for (const [verb, ...words] of directives(text)) {
-    const [first = "", second = ""] = words;
-    if (verb === "module") file.name = first;
-    else if (verb === "require") file.requires.set(first, second);
+  for (const words of directives(text)) {
+    const verb = words[0];
+    const first = words[1] ?? "";
+    if (verb === "require") file.requires.set(first, words[2] ?? "");
+    else if (verb === "module") file.name = first;
     else if (verb === "use") file.uses.push(folderFrom(folder, first));
-    else if (verb === "replace") replaceLines.push(words);
+    else if (verb === "replace") replaceLines.push(words.slice(1));
   }
   for (const words of replaceLines) {
     const arrow = words.indexOf("=>");
@@ -36,16 +37,17 @@ function folderFrom(base: string, relative: string): string {
 }
 
 /** Each line as its words, with the verb of the block that it stands in put first. */
-function* directives(text: string): Generator<string[]> {
+function directives(text: string): string[][] {
+  const lines: string[][] = [];
   let block: string | undefined;
-  for (const line of text.split("\n")) {
-    const words = (line.replace(/\/\/.*/s, "").match(/"[^"]*"|`[^`]*`|[()]|[^\s()]+/g) ?? []).map((word) =>
-      word.replace(/^["`]|["`]$/g, ""),
-    );
+  for (const line of text.replace(/\/\/.*/g, "").split("\n")) {
+    const words = line.match(/[()]|(?<=")[^\s"][^"]*(?=")|[^\s()"`]+/g);
+    if (!words) continue;
     if (words.at(-1) === ")") block = undefined;
     else if (words[1] === "(") block = words[0];
-    else if (words.length > 0) yield block ? [block, ...words] : words;
+    else lines.push(block ? [block, ...words] : words);
   }
+  return lines;
 }
 
 /** A path and each path above it, the longest first: the modules that could provide an import, say. */

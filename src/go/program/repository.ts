@@ -16,9 +16,12 @@ export class GoRepository {
   readonly modules: GoModule[];
   private readonly disk: Disk;
   private readonly modulesByFolder: Map<string, GoModule>;
+  private readonly modulesByName: Map<string, GoModule[]>;
   private readonly own = new Map<string, GoPackage>();
   private readonly vendored = new Map<string, GoPackage>();
-  private readonly resolved = new Map<GoModule, Map<string, GoPackage | undefined>>();
+  private readonly resolveOther = remembered((importPath, from) => this.findOther(importPath, from));
+  /** Like `resolve`, but leaves `vendor` folders unread. */
+  readonly resolveOwn = remembered((importPath, from) => this.findOwn(importPath, from));
 
   constructor(
     readonly root: string,
@@ -28,12 +31,13 @@ export class GoRepository {
     this.disk = new Disk(root);
     this.modules = findModules(this.disk, files);
     this.modulesByFolder = new Map(this.modules.map((module) => [module.path, module]));
-    const folders = groupByFolder(files.filter(isBuiltName).sort());
+    const folders = groupBy(files.filter(isBuiltName).sort(), posix.dirname);
     for (const [folder, paths] of folders) {
       const module = this.moduleOf(folder) ?? this.addRootModule(folders);
       const below = module.path === "." ? folder : folder.slice(module.path.length);
       this.own.set(folder, new GoPackage(posix.join(module.name, below), folder, module, false, paths, this.disk));
     }
+    this.modulesByName = groupBy(this.modules, ({ name }) => name);
   }
 
   /** The packages that `./...` stands for in each module, in the order of their paths. */
@@ -53,23 +57,7 @@ export class GoRepository {
 
   /** Gives nothing for a package whose source is not here. */
   resolve(importPath: string, from: GoModule): GoPackage | undefined {
-    let known = this.resolved.get(from);
-    if (!known) {
-      known = new Map();
-      this.resolved.set(from, known);
-    }
-    if (!known.has(importPath)) known.set(importPath, this.find(importPath, from));
-    return known.get(importPath);
-  }
-
-  /** Like `resolve`, but leaves `vendor` folders unread. */
-  resolveOwn(importPath: string, from: GoModule): GoPackage | undefined {
-    for (const name of prefixesOf(importPath)) {
-      const folder = this.folderOfModule(name, from);
-      const pkg = folder === undefined ? undefined : this.own.get(posix.join(folder, importPath.slice(name.length)));
-      if (pkg?.name) return pkg;
-    }
-    return undefined;
+    return this.resolveOwn(importPath, from) ?? this.resolveOther(importPath, from);
   }
 
   readText(path: string): string | undefined {
@@ -107,8 +95,17 @@ export class GoRepository {
     return module;
   }
 
-  private find(importPath: string, from: GoModule): GoPackage | undefined {
-    const pkg = this.resolveOwn(importPath, from) ?? this.findVendored(importPath, from);
+  private findOwn(importPath: string, from: GoModule): GoPackage | undefined {
+    for (const name of prefixesOf(importPath)) {
+      const folder = this.folderOfModule(name, from);
+      const pkg = folder === undefined ? undefined : this.own.get(posix.join(folder, importPath.slice(name.length)));
+      if (pkg?.name) return pkg;
+    }
+    return undefined;
+  }
+
+  private findOther(importPath: string, from: GoModule): GoPackage | undefined {
+    const pkg = this.findVendored(importPath, from);
     const outside = !pkg && [...prefixesOf(importPath)].find((name) => from.localFolder(name)?.split("/")[0] === "..");
     if (outside) {
       const message = `code of ${outside} lies outside the checked folder, so it was not read`;
@@ -120,7 +117,7 @@ export class GoRepository {
   /** A module here that merely has the name is taken too: it is the nearest thing to the version that is required. */
   private folderOfModule(name: string, from: GoModule): string | undefined {
     if (name === from.name) return from.path;
-    const namesakes = this.modules.filter((module) => module.name === name);
+    const namesakes = this.modulesByName.get(name) ?? [];
     const inWorkspace = namesakes.find((module) => from.sharesWorkspaceWith(module));
     return inWorkspace?.path ?? from.localFolder(name) ?? namesakes[0]?.path;
   }
@@ -141,13 +138,24 @@ export class GoRepository {
   }
 }
 
-function groupByFolder(paths: string[]): Map<string, string[]> {
-  const folders = new Map<string, string[]>();
-  for (const path of paths) {
-    const folder = posix.dirname(path);
-    const siblings = folders.get(folder);
-    if (siblings) siblings.push(path);
-    else folders.set(folder, [path]);
+type Resolver = (importPath: string, from: GoModule) => GoPackage | undefined;
+
+function remembered(find: Resolver): Resolver {
+  const answers = new Map<GoModule, Map<string, GoPackage | undefined>>();
+  return (importPath, from) => {
+    const known = answers.get(from) ?? new Map<string, GoPackage | undefined>();
+    if (!known.has(importPath)) answers.set(from, known.set(importPath, find(importPath, from)));
+    return known.get(importPath);
+  };
+}
+
+function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
   }
-  return folders;
+  return groups;
 }

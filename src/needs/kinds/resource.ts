@@ -12,7 +12,7 @@ export function only<Item>(items: Iterable<Item>): Item | undefined {
 }
 
 /** Whether a plural is the kind's under any of the usual rules. Generators differ on `Redis`, `Gateway` or `Policy`. */
-export function isPluralOf(plural: string, kind: string): boolean {
+function isPluralOf(plural: string, kind: string): boolean {
   const word = kind.toLowerCase();
   if (plural === word) return word.endsWith("s");
   return plural === `${word}s` || plural === `${word}es` || plural === word.replace(/y$/, "ies");

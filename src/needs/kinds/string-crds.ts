@@ -15,8 +15,8 @@ export function crdsInStrings(repository: GoRepository): Resource[] {
 /** The fields of a schema may bear the same names, but have no value on their own line. */
 function readCrd(text: string): Resource[] {
   const field = (name: string, within = text): string | undefined =>
-    new RegExp(`^ +${name}: "?([\\w.-]+)"?[ \\r]*$`, "m").exec(within)?.[1];
-  const names = /^( +)names:\r?\n(?:\1 .*\r?\n)+/m.exec(text)?.[0] ?? "";
+    new RegExp(`^ +${name}: "?([\\w.-]+)"?[ \\t]*$`, "m").exec(within)?.[1];
+  const names = /^( +)names:[ \t\r]*\n(?:\1 .*\r?\n){1,50}/m.exec(text)?.[0] ?? "";
   const [group, kind, plural, scope] = [field("group"), field("kind", names), field("plural", names), field("scope")];
   return group && kind && plural ? [{ group, kind, plural, namespaced: scope ? scope !== "Cluster" : undefined }] : [];
 }
