@@ -33,7 +33,8 @@ export class Analyzer {
     private readonly repository: GoRepository,
     apis: KnownApis,
   ) {
-    const isOwn = (path: string): boolean => repository.modules.some(({ name }) => path === name || path.startsWith(`${name}/`));
+    const isOwn = (path: string): boolean =>
+      repository.modules.some(({ name }) => path === name || path.startsWith(`${name}/`));
     this.checker = new Checker(new Names(repository, readingPolicy(isOwn)));
     this.kinds = new Kinds(repository, apis);
   }
@@ -41,7 +42,10 @@ export class Analyzer {
   /** With no invocation, what the program needs under any settings. */
   needsOf(program: Program, invocation?: Invocation): ProgramNeeds {
     const prepared = this.prepare(program);
-    const launch = invocation && { ...invocation, files: { ...invocation.files, [NAMESPACE_FILE]: invocation.namespace } };
+    const launch = invocation && {
+      ...invocation,
+      files: { ...invocation.files, [NAMESPACE_FILE]: invocation.namespace },
+    };
     const possible = needsUnder(prepared, launch, true);
     return launch ? withSwitchedOff(needsUnder(prepared, launch, false), possible) : possible;
   }
@@ -60,7 +64,11 @@ export class Analyzer {
 }
 
 /** Launches that agree on every setting that matters share one result. */
-function needsUnder({ analysis, reader, places, results }: Prepared, launch: Launch | undefined, open: boolean): ProgramNeeds {
+function needsUnder(
+  { analysis, reader, places, results }: Prepared,
+  launch: Launch | undefined,
+  open: boolean,
+): ProgramNeeds {
   const { settings } = analysis.flow;
   const known = results.get(settings.stateOf(launch, open));
   if (known) return known;
@@ -72,25 +80,46 @@ function needsUnder({ analysis, reader, places, results }: Prepared, launch: Lau
 
 /** Adds, as switched off, the needs that other settings would bring. */
 function withSwitchedOff(actual: ProgramNeeds, possible: ProgramNeeds): ProgramNeeds {
-  const keyOf = ({ verb, group, resource, location }: Need): string => `${verb} ${resource}.${group} ${location.file}:${location.line}`;
+  const keyOf = ({ verb, group, resource, location }: Need): string =>
+    `${verb} ${resource}.${group} ${location.file}:${location.line}`;
   const made = new Set(actual.needs.map(keyOf));
-  const off = possible.needs.filter((need) => !made.has(keyOf(need))).map((need): Need => {
-    // With no setting to blame, it was only an effect of knowing less.
-    const doubt = need.doubt ?? (need.gate.state === "unsure" ? undefined : "other settings may lead to it");
-    return { ...need, doubt, gate: { state: "off", settings: need.gate.settings } };
-  });
-  return { ...actual, needs: [...actual.needs, ...off], unresolved: [...actual.unresolved, ...possible.unresolved.filter((call) => !actual.calls.some(({ file, line }) => file === call.location.file && line === call.location.line))], calls: [...actual.calls, ...possible.calls] };
+  const off = possible.needs
+    .filter((need) => !made.has(keyOf(need)))
+    .map((need): Need => {
+      // With no setting to blame, it was only an effect of knowing less.
+      const doubt = need.doubt ?? (need.gate.state === "unsure" ? undefined : "other settings may lead to it");
+      return { ...need, doubt, gate: { state: "off", settings: need.gate.settings } };
+    });
+  return {
+    ...actual,
+    needs: [...actual.needs, ...off],
+    unresolved: [
+      ...actual.unresolved,
+      ...possible.unresolved.filter(
+        (call) => !actual.calls.some(({ file, line }) => file === call.location.file && line === call.location.line),
+      ),
+    ],
+    calls: [...actual.calls, ...possible.calls],
+  };
 }
 
 /** The objects that a program handles are wherever it watches its own kinds. */
 function withWatchedScopes(found: ProgramNeeds, kinds: Kinds): ProgramNeeds {
   const isOwnWatch = ({ cause, gate, group, resource }: Need): boolean =>
-    cause === "watch" && gate.state !== "off" && !Catalog.builtin().byPlural(group, resource) && kinds.ofPlural(group, resource)?.namespaced === true;
+    cause === "watch" &&
+    gate.state !== "off" &&
+    !Catalog.builtin().byPlural(group, resource) &&
+    kinds.ofPlural(group, resource)?.namespaced === true;
   const scopes = found.needs.filter(isOwnWatch).map(({ scope }) => scope);
   const namespaces = [...new Set(scopes.flatMap((scope) => (scope.kind === "namespace" ? [scope.name] : [])))];
   const isWide = scopes.length > 0 && scopes.every(({ kind }) => kind === "cluster");
   const isNarrow = scopes.length > 0 && scopes.every(({ kind }) => kind === "namespace");
-  const watched: Scope = isWide ? { kind: "watched" } : isNarrow ? { kind: "watched", namespaces } : { kind: "unknown" };
-  const placed = <T extends { scope: Scope }>(item: T): T => (item.scope.kind === "watched" ? { ...item, scope: watched } : item);
+  const watched: Scope = isWide
+    ? { kind: "watched" }
+    : isNarrow
+      ? { kind: "watched", namespaces }
+      : { kind: "unknown" };
+  const placed = <T extends { scope: Scope }>(item: T): T =>
+    item.scope.kind === "watched" ? { ...item, scope: watched } : item;
   return { ...found, needs: found.needs.map(placed), boundRoles: found.boundRoles.map(placed) };
 }

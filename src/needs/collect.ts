@@ -5,19 +5,34 @@ import { ALWAYS, and, every, MAYBE, NO, UNSURE, type Verdict } from "../go/flow/
 import type { Site } from "../go/types/symbols.ts";
 import type { ChainStep, Location } from "../model/location.ts";
 import type { Gate, Need, ProgramNeeds } from "../model/need.ts";
-import { toleranceAt } from "./tolerance.ts";
 import type { Draft } from "./probe.ts";
 import { type Place, type Reading, readPlace } from "./probes.ts";
 import type { Reader } from "./reader.ts";
+import { toleranceAt } from "./tolerance.ts";
 
 export function locationOf({ func, node }: Site): Location {
   // A call in a long chain is shown by its own name, not by the start of the chain.
-  const shown = node.kind === "Call" ? (node.callee.kind === "Selector" ? node.callee.name : node.callee) : node.kind === "Composite" ? (node.type ?? node) : node;
+  const shown =
+    node.kind === "Call"
+      ? node.callee.kind === "Selector"
+        ? node.callee.name
+        : node.callee
+      : node.kind === "Composite"
+        ? (node.type ?? node)
+        : node;
   const start = func.file.position(shown.start);
   const end = func.file.position(shown.end);
-  const base = node.kind === "Call" && node.callee.kind === "Selector" && node.callee.base.kind !== "Call" ? func.file.position(node.start) : start;
+  const base =
+    node.kind === "Call" && node.callee.kind === "Selector" && node.callee.base.kind !== "Call"
+      ? func.file.position(node.start)
+      : start;
   const column = base.line === start.line ? base.column : start.column;
-  return { file: func.file.path, line: start.line, column, endColumn: end.line === start.line ? end.column : start.column + 1 };
+  return {
+    file: func.file.path,
+    line: start.line,
+    column,
+    endColumn: end.line === start.line ? end.column : start.column + 1,
+  };
 }
 
 function stepOf(site: Site): ChainStep {
@@ -38,7 +53,9 @@ export function chainTo({ liveness }: Analysis, place: Site, calls: Site[]): Cha
   const isInFunction = ({ from, node }: Edge): Site[] => (from?.kind === "func" && node ? [{ func: from, node }] : []);
   const steps = [...liveness.pathTo((calls[0] ?? place).func).flatMap(isInFunction), ...calls, place].map(stepOf);
   // A closure has the name of its function, and makes no step of its own.
-  return steps.filter((step, index) => step.function !== steps[index + 1]?.function || step.file !== steps[index + 1]?.file);
+  return steps.filter(
+    (step, index) => step.function !== steps[index + 1]?.function || step.file !== steps[index + 1]?.file,
+  );
 }
 
 /** What the program needs under the current settings. */
@@ -55,18 +72,30 @@ export function collectNeeds(analysis: Analysis, reader: Reader, places: Place[]
       if (probe.isClientCall) found.calls.push(location);
       for (const spot of probe.blindSpots) found.unresolved.push({ location, ...spot });
       for (const role of probe.bound) found.boundRoles.push({ ...role, location, chain, gate: gateOf(reach) });
-      for (const draft of probe.drafts) found.needs.push(...needOf(analysis, place, reading, draft, { reach, location, chain }));
+      for (const draft of probe.drafts)
+        found.needs.push(...needOf(analysis, place, reading, draft, { reach, location, chain }));
     }
   return found;
 }
 
-function needOf(analysis: Analysis, place: Place, { calls }: Reading, draft: Draft, way: { reach: Verdict; location: Location; chain: ChainStep[] }): Need[] {
+function needOf(
+  analysis: Analysis,
+  place: Place,
+  { calls }: Reading,
+  draft: Draft,
+  way: { reach: Verdict; location: Location; chain: ChainStep[] },
+): Need[] {
   const { when = ALWAYS, origin, at, optional, ...request } = draft;
   const isMadeInCode = origin && origin.func.node.kind !== "ValueSpec";
   const outcome = and(and(way.reach, when), isMadeInCode ? analysis.liveness.at(origin) : ALWAYS);
   if (outcome.level === NO) return [];
-  const doubt = optional ? (request.doubt ?? "it is seldom or never made") : (request.doubt ?? (request.cause === "call" ? toleranceAt(analysis.flow.checker, [place, ...calls.toReversed()]) : undefined));
+  const doubt = optional
+    ? (request.doubt ?? "it is seldom or never made")
+    : (request.doubt ??
+      (request.cause === "call" ? toleranceAt(analysis.flow.checker, [place, ...calls.toReversed()]) : undefined));
   const gate: Gate = optional ? { state: "off", settings: [] } : gateOf(outcome);
   const shown = at ? { location: locationOf(at), chain: chainTo(analysis, at, []) } : way;
-  return [{ ...request, doubt, gate, location: shown.location, chain: shown.chain, conditional: outcome.level <= MAYBE }];
+  return [
+    { ...request, doubt, gate, location: shown.location, chain: shown.chain, conditional: outcome.level <= MAYBE },
+  ];
 }

@@ -27,30 +27,56 @@ function packageOf(checker: Checker, { func, node }: Site<Call | Composite>): st
   }
   const callee = checker.calleeOf(node, func);
   if (callee.kind === "foreign") return callee.path;
-  const receiver = callee.kind === "method" && callee.member.kind === "foreign" && callee.member.vias.every((via) => via.length === 0) ? callee.receiver : undefined;
+  const receiver =
+    callee.kind === "method" && callee.member.kind === "foreign" && callee.member.vias.every((via) => via.length === 0)
+      ? callee.receiver
+      : undefined;
   return receiver && nameOf(receiver)?.path;
 }
 
 function isOutside(path: string | undefined): path is string {
-  return path !== undefined && !isStandard(path) && !isModelled(path) && !GENERATED_CLIENT.test(path) && !/\/(informers?|listers?|externalversions)(\/|$)|log|zap/.test(path);
+  return (
+    path !== undefined &&
+    !isStandard(path) &&
+    !isModelled(path) &&
+    !GENERATED_CLIENT.test(path) &&
+    !/\/(informers?|listers?|externalversions)(\/|$)|log|zap/.test(path)
+  );
 }
 
 export function possibleHandoffs(checker: Checker, graph: Graph): Site<Call | Composite>[] {
-  const sites = [...graph.foreignCalls.entries(), ...graph.literals.entries()].flatMap(([, some]): readonly Site<Call | Composite>[] => some);
-  const looksLikeClient = (operand: Expr): boolean => MAY_BE_CLIENT.test(lastName(operand.kind === "Call" ? operand.callee : operand) ?? "");
+  const sites = [...graph.foreignCalls.entries(), ...graph.literals.entries()].flatMap(
+    ([, some]): readonly Site<Call | Composite>[] => some,
+  );
+  const looksLikeClient = (operand: Expr): boolean =>
+    MAY_BE_CLIENT.test(lastName(operand.kind === "Call" ? operand.callee : operand) ?? "");
   return sites.filter((site) => operandsOf(site.node).some(looksLikeClient) && isOutside(packageOf(checker, site)));
 }
 
 function isClient(probe: Probe, value: Value): boolean {
   if (isUnset(value) || isElsewhere(probe, value)) return false;
   const path = pathOf(value);
-  if (clientsOf(probe, [value]).length > 0 || isResult(value, "NewManager", "GetConfigOrDie", "InClusterConfig", "BuildConfigFromFlags")) return true;
+  if (
+    clientsOf(probe, [value]).length > 0 ||
+    isResult(value, "NewManager", "GetConfigOrDie", "InClusterConfig", "BuildConfigFromFlags")
+  )
+    return true;
   if (isResult(value, "GetConfig")) return value.call.args.length === 0;
-  return GENERATED_CLIENT.test(path) || path === "k8s.io/client-go/dynamic" || (path === "k8s.io/client-go/rest" && typeName(value) === "Config") || (path.includes("controller-runtime") && typeName(value) === "Manager");
+  return (
+    GENERATED_CLIENT.test(path) ||
+    path === "k8s.io/client-go/dynamic" ||
+    (path === "k8s.io/client-go/rest" && typeName(value) === "Config") ||
+    (path.includes("controller-runtime") && typeName(value) === "Manager")
+  );
 }
 
 export function handoff(probe: Probe): void {
   const { flow, frame, node } = probe;
-  const isGiven = operandsOf(node).some((operand) => flow.values(operand, frame).some((value) => isClient(probe, value)));
-  if (isGiven && !probe.name.startsWith("NewForConfig")) probe.unresolved(`it hands a client to ${packageOf(flow.checker, { func: frame.func, node })}, whose requests are not known`);
+  const isGiven = operandsOf(node).some((operand) =>
+    flow.values(operand, frame).some((value) => isClient(probe, value)),
+  );
+  if (isGiven && !probe.name.startsWith("NewForConfig"))
+    probe.unresolved(
+      `it hands a client to ${packageOf(flow.checker, { func: frame.func, node })}, whose requests are not known`,
+    );
 }

@@ -6,7 +6,8 @@ import { isModelled, LIBRARIES } from "./libraries/index.ts";
 
 const USES_CLIENT = /^(k8s\.io\/client-go|sigs\.k8s\.io\/controller-runtime)(\/|$)/;
 /** Generated code that is large and makes no requests. */
-const BOILERPLATE = /(^|\/)(zz_generated[._](deepcopy|openapi|conversion|defaults)[^/]*|[^/]*generated\.deepcopy|openapi_generated|[^/]*\.pb)\.go$/;
+const BOILERPLATE =
+  /(^|\/)(zz_generated[._](deepcopy|openapi|conversion|defaults)[^/]*|[^/]*generated\.deepcopy|openapi_generated|[^/]*\.pb)\.go$/;
 
 export function isStandard(importPath: string): boolean {
   return !importPath.split("/", 1)[0]?.includes(".");
@@ -20,7 +21,8 @@ export function readingPolicy(isOwn: (importPath: string) => boolean): ReadingPo
   return {
     mayRead: (path) => isOwn(path) || (!isStandard(path) && !isModelled(path)),
     // Of a vendor folder, only what may make requests itself is worth the time.
-    reads: (found) => !found.vendored || (!isGeneratedClient(found) && found.imports.some((path) => USES_CLIENT.test(path))),
+    reads: (found) =>
+      !found.vendored || (!isGeneratedClient(found) && found.imports.some((path) => USES_CLIENT.test(path))),
     readsOnlyTypes: isGeneratedClient,
     readsFile: ({ path }) => !BOILERPLATE.test(path),
   };
@@ -28,5 +30,8 @@ export function readingPolicy(isOwn: (importPath: string) => boolean): ReadingPo
 
 export const CALLBACKS: CallbackPolicy = {
   names: new Set(LIBRARIES.flatMap(({ callbacks }) => callbacks ?? [])),
-  isKnown: (path) => isStandard(path) || (isModelled(path) && !path.startsWith("k8s.io/apiserver")) || /log|zap|yaml|json|spew|cmp|prometheus|errors|mergo|spf13/.test(path),
+  isKnown: (path) =>
+    isStandard(path) ||
+    (isModelled(path) && !path.startsWith("k8s.io/apiserver")) ||
+    /log|zap|yaml|json|spew|cmp|prometheus|errors|mergo|spf13/.test(path),
 };

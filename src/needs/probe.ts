@@ -71,7 +71,9 @@ export class Probe implements Reader {
   }
 
   private terms(): (Foreign | MemberOf)[] {
-    return this.node.kind === "Call" ? calledTerms(this.flow, this.node, this.frame).filter(({ name }) => name === this.name) : [];
+    return this.node.kind === "Call"
+      ? calledTerms(this.flow, this.node, this.frame).filter(({ name }) => name === this.name)
+      : [];
   }
 
   /** The import path of the function, if it is a function and no method. */
@@ -90,7 +92,9 @@ export class Probe implements Reader {
   }
 
   arg(index: number): Value[] {
-    return typed(this.flow.values(this.args.at(index), this.frame), this.argType(index)).filter((value) => !isNil(value));
+    return typed(this.flow.values(this.args.at(index), this.frame), this.argType(index)).filter(
+      (value) => !isNil(value),
+    );
   }
 
   argType(index: number): Type {
@@ -120,11 +124,13 @@ export class Probe implements Reader {
   known(found: (Target | undefined)[], verbs: string[]): Target[] {
     this.isClientCall = true;
     const targets = found.filter((target) => target !== undefined);
-    if (targets.length === 0 || targets.length < found.length) this.unresolved("the kind of its object is not known", verbs);
+    if (targets.length === 0 || targets.length < found.length)
+      this.unresolved("the kind of its object is not known", verbs);
     const keyOf = ({ group, plural }: Target): string => `${group}/${plural}`;
     const unique = [...new Map(targets.toReversed().map((target) => [keyOf(target), target])).values()].reverse();
     // Made in several places, it is not gated by any one of them.
-    const isShared = (target: Target): boolean => targets.some((other) => keyOf(other) === keyOf(target) && other.origin?.node !== target.origin?.node);
+    const isShared = (target: Target): boolean =>
+      targets.some((other) => keyOf(other) === keyOf(target) && other.origin?.node !== target.origin?.node);
     return this.several(unique.map((target) => (isShared(target) ? { ...target, origin: undefined } : target)));
   }
 
@@ -143,9 +149,12 @@ export class Probe implements Reader {
     this.isClientCall = true;
     const resource = subresource ? `${target.plural}/${subresource}` : target.plural;
     // A kind whose scope is not known may well be one that a Role can grant.
-    const fits = (one: Scope): Scope => (target.namespaced === undefined && one.kind === "watched" ? { kind: "unknown" } : one);
-    const scopes: Scope[] = target.namespaced === false && !request.alternative ? [{ kind: "cluster" }] : [scope].flat().map(fits);
+    const fits = (one: Scope): Scope =>
+      target.namespaced === undefined && one.kind === "watched" ? { kind: "unknown" } : one;
+    const scopes: Scope[] =
+      target.namespaced === false && !request.alternative ? [{ kind: "cluster" }] : [scope].flat().map(fits);
     for (const one of scopes)
-      for (const verb of verbs) this.drafts.push({ origin: target.origin, ...request, group: target.group, resource, verb, scope: one });
+      for (const verb of verbs)
+        this.drafts.push({ origin: target.origin, ...request, group: target.group, resource, verb, scope: one });
   }
 }

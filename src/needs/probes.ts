@@ -36,14 +36,24 @@ export function placesOf(flow: Flow): Place[] {
     if (models.length > 0) places.push(...sites.map((site) => ({ ...site, name, models })));
   }
   for (const { literals = {} } of LIBRARIES)
-    for (const [type, model] of Object.entries(literals)) places.push(...graph.literals.get(type).map((site) => ({ ...site, name: type, models: [model] })));
-  places.push(...possibleHandoffs(checker, graph).map((site) => ({ ...site, name: site.node.kind === "Call" ? (lastName(site.node.callee) ?? "") : "", models: [handoff] })));
+    for (const [type, model] of Object.entries(literals))
+      places.push(...graph.literals.get(type).map((site) => ({ ...site, name: type, models: [model] })));
+  places.push(
+    ...possibleHandoffs(checker, graph).map((site) => ({
+      ...site,
+      name: site.node.kind === "Call" ? (lastName(site.node.callee) ?? "") : "",
+      models: [handoff],
+    })),
+  );
   // A library's function may be kept in a variable, so that tests can replace it.
   for (const [count, sites] of graph.valueCalls.entries())
     for (const site of count >= 2 ? sites : []) {
-      const terms = flow.memo.ask(flow.table, site, { cycle: [], cut: [] }, () => calledTerms(flow, site.node, flow.frameOf(site.func)));
+      const terms = flow.memo.ask(flow.table, site, { cycle: [], cut: [] }, () =>
+        calledTerms(flow, site.node, flow.frameOf(site.func)),
+      );
       for (const name of new Set(terms.map((term) => term.name)))
-        if (graph.foreignMentions.has(name) && modelsFor(name).length > 0) places.push({ ...site, name, models: modelsFor(name) });
+        if (graph.foreignMentions.has(name) && modelsFor(name).length > 0)
+          places.push({ ...site, name, models: modelsFor(name) });
     }
   return places;
 }
@@ -70,29 +80,53 @@ export function readPlace(reader: Reader, place: Place): Reading[] {
     }) ?? new Probe(reader, place.node, frame, place.name);
 
   /** `descend` leads from a frame of `top` down to the frame of the place. */
-  const split = (top: Func, descend: (frame: Frame) => Frame | undefined, calls: Site<Call>[], sameFor: number, parent?: Probe): Reading[] => {
+  const split = (
+    top: Func,
+    descend: (frame: Frame) => Frame | undefined,
+    calls: Site<Call>[],
+    sameFor: number,
+    parent?: Probe,
+  ): Reading[] => {
     const frame = descend(flow.frameOf(top));
     if (!frame) return [];
     framesLeft--;
     const probe = run(frame);
     const streak = parent && summary(parent) === summary(probe) ? sameFor + 1 : 0;
     if (!probe.isAmbiguous || calls.length >= DEEPEST_SPLIT || streak >= 3) return [{ probe, calls }];
-    const { callers, open } = flow.memo.ask(flow.frameOf(top).memo, "callers", { cycle: undefined, cut: undefined }, () => callersOf(flow, top)) ?? { callers: [], open: true };
+    const { callers, open } = flow.memo.ask(
+      flow.frameOf(top).memo,
+      "callers",
+      { cycle: undefined, cut: undefined },
+      () => callersOf(flow, top),
+    ) ?? { callers: [], open: true };
     // A closure that a library calls is told apart by the runs of the function that makes it.
-    if (top.parent && (open || !top.signature?.params.length)) return split(top.parent, (outer) => descend(outer.closure(top)), calls, sameFor, parent);
+    if (top.parent && (open || !top.signature?.params.length))
+      return split(top.parent, (outer) => descend(outer.closure(top)), calls, sameFor, parent);
     const fresh = callers.filter(({ func }) => func !== top && !calls.some((call) => call.func === func));
     if (open || fresh.length === 0 || fresh.length > framesLeft) return [{ probe, calls }];
     return fresh.flatMap(({ func, node, outer }) => {
       const enter = (caller: Frame): Frame | undefined =>
-        passes(flow, { func, node }, caller) ? descend(caller.enter(node, top, top.parent && (caller.related(top.parent) ?? outer))) : undefined;
+        passes(flow, { func, node }, caller)
+          ? descend(caller.enter(node, top, top.parent && (caller.related(top.parent) ?? outer)))
+          : undefined;
       return split(func, enter, [{ func, node }, ...calls], streak, probe);
     });
   };
-  return split(place.func, (frame) => (frame === flow.frameOf(place.func) || passes(flow, place, frame) ? frame : undefined), [], 0);
+  return split(
+    place.func,
+    (frame) => (frame === flow.frameOf(place.func) || passes(flow, place, frame) ? frame : undefined),
+    [],
+    0,
+  );
 }
 
 function passes(flow: Flow, site: Site, frame: Frame): boolean {
-  return flow.memo.ask(frame.memo, `passes ${site.node.start}`, { cycle: true, cut: true }, () => judgeSite(flow, site, frame).level !== NO);
+  return flow.memo.ask(
+    frame.memo,
+    `passes ${site.node.start}`,
+    { cycle: true, cut: true },
+    () => judgeSite(flow, site, frame).level !== NO,
+  );
 }
 
 function summary({ drafts, blindSpots }: Probe): string {

@@ -7,7 +7,11 @@ const NEARBY = 400;
 /** Why a refusal of this call does no harm, if the code shows that it expects one. `sites` are the call and its callers. */
 export function toleranceAt(checker: Checker, sites: Site[]): string | undefined {
   const expectsRefusal = sites.some(({ func, node }) =>
-    checker.bodyOf(func).calls.some((call) => lastName(call.callee) === "IsForbidden" && call.start > node.start && call.start - node.end < NEARBY),
+    checker
+      .bodyOf(func)
+      .calls.some(
+        (call) => lastName(call.callee) === "IsForbidden" && call.start > node.start && call.start - node.end < NEARBY,
+      ),
   );
   return expectsRefusal ? "the code tests for a refusal" : undefined;
 }

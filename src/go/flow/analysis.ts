@@ -20,7 +20,13 @@ export interface Analysis {
  */
 export function analyze(checker: Checker, main: GoPackage, models: Models, callbacks: CallbackPolicy): Analysis {
   const memo = new Memo();
-  const context: Context = { checker, graph: buildGraph(checker, main, callbacks), memo, settings: new Settings(memo), models };
+  const context: Context = {
+    checker,
+    graph: buildGraph(checker, main, callbacks),
+    memo,
+    settings: new Settings(memo),
+    models,
+  };
   const isLeftOut = leftOutBy(new Flow(context, { of: () => ALWAYS, along: () => ALWAYS }));
   const rough = new Flow(context, new Liveness(context, isLeftOut, undefined, MAYBE));
   const flow = new Flow(context, new Liveness(context, isLeftOut, rough, MAYBE));

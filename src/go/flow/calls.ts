@@ -10,7 +10,19 @@ import type { Flow } from "./flow.ts";
 import type { Frame } from "./frame.ts";
 import { unknownOf } from "./generics.ts";
 import { standardResult } from "./standard.ts";
-import { type Foreign, isNil, isOpaque, joinTaints, type MemberOf, type Result, tainted, typed, UNTAINTED, unknown, type Value } from "./value.ts";
+import {
+  type Foreign,
+  isNil,
+  isOpaque,
+  joinTaints,
+  type MemberOf,
+  type Result,
+  tainted,
+  typed,
+  UNTAINTED,
+  unknown,
+  type Value,
+} from "./value.ts";
 import { variableValues } from "./variables.ts";
 import { NO, taintFrom } from "./verdict.ts";
 import { zeroOf } from "./writes.ts";
@@ -41,9 +53,14 @@ export function enteredBy(flow: Flow, call: Call, frame: Frame): Entered {
   }
   const dispatches = flow.graph.dispatches.get(call);
   // With a receiver that could not be traced, any implementation may run.
-  const isLost = terms.some((term) => term.kind === "member" && isLostReceiver(flow, term.of)) || terms.length + frames.size === 0;
-  for (const func of isLost ? dispatches : []) if (flow.reach.of(func).level !== NO) frames.add(frame.enter(call, func, undefined));
-  const kept = isLost && dispatches.length > 0 ? terms.filter((term) => term.kind !== "member" || !isLostReceiver(flow, term.of)) : terms;
+  const isLost =
+    terms.some((term) => term.kind === "member" && isLostReceiver(flow, term.of)) || terms.length + frames.size === 0;
+  for (const func of isLost ? dispatches : [])
+    if (flow.reach.of(func).level !== NO) frames.add(frame.enter(call, func, undefined));
+  const kept =
+    isLost && dispatches.length > 0
+      ? terms.filter((term) => term.kind !== "member" || !isLostReceiver(flow, term.of))
+      : terms;
   return { frames: [...frames], terms: kept, open };
 }
 
@@ -53,22 +70,32 @@ export function calledTerms(flow: Flow, call: Call, frame: Frame): (Foreign | Me
 }
 
 function isLostReceiver(flow: Flow, value: Value): boolean {
-  return isOpaque(value) && value.kind !== "foreign" && (value.kind !== "result" || flow.checker.types.underlying(value.type).kind === "interface") && !isConcrete(flow, value.type);
+  return (
+    isOpaque(value) &&
+    value.kind !== "foreign" &&
+    (value.kind !== "result" || flow.checker.types.underlying(value.type).kind === "interface") &&
+    !isConcrete(flow, value.type)
+  );
 }
 
 export function receiversOf(flow: Flow, call: Call, frame: Frame): Value[] {
   const callee = call.callee.kind === "Index" ? call.callee.base : call.callee;
-  return callee.kind === "Selector" ? typed(flow.values(callee.base, frame), flow.checker.typeOf(callee.base, frame.func)) : [];
+  return callee.kind === "Selector"
+    ? typed(flow.values(callee.base, frame), flow.checker.typeOf(callee.base, frame.func))
+    : [];
 }
 
 function targetsOf(flow: Flow, call: Call, frame: Frame): Value[] {
   const callee = flow.checker.calleeOf(call, frame.func);
-  if (callee.kind === "foreign") return [{ kind: "foreign", type: UNKNOWN_TYPE, taint: UNTAINTED, path: callee.path, name: callee.name }];
+  if (callee.kind === "foreign")
+    return [{ kind: "foreign", type: UNKNOWN_TYPE, taint: UNTAINTED, path: callee.path, name: callee.name }];
   if (callee.kind !== "method") return flow.values(call.callee, frame);
   return flow.remember(frame.memo, callee, () => {
     const receivers = receiversOf(flow, call, frame).filter((receiver) => !isNil(receiver));
     // A receiver that is only ever nil was filled in by means that are not followed.
-    return (receivers.length > 0 ? receivers : [unknown(callee.receiver)]).flatMap((receiver) => select(flow, receiver, callee.selector.name.name));
+    return (receivers.length > 0 ? receivers : [unknown(callee.receiver)]).flatMap((receiver) =>
+      select(flow, receiver, callee.selector.name.name),
+    );
   });
 }
 
@@ -78,14 +105,21 @@ export function resultsOf(flow: Flow, call: Call, frame: Frame, index: number): 
   const callee = checker.calleeOf(call, frame.func);
   if (callee.kind === "conversion") return converted(flow, flow.values(call.args[0], frame), callee.type);
   if (callee.kind === "builtin") return builtin(flow, callee.name, call, frame);
-  if (callee.kind === "method" && /^DeepCopy(Object)?$/.test(callee.selector.name.name)) return receiversOf(flow, call, frame);
+  if (callee.kind === "method" && /^DeepCopy(Object)?$/.test(callee.selector.name.name))
+    return receiversOf(flow, call, frame);
   const type = checker.resultType(call, frame.func, index);
   const { frames, terms, open } = enteredBy(flow, call, frame);
   const isTooMuch = frame.depth >= DEEPEST_CALL || frames.length > MOST_TARGETS;
-  const values = isTooMuch ? [] : frames.flatMap((entered) => (frame.func === entered.func || frame.callerRunning(entered.func) ? [] : returned(flow, entered, index)));
+  const values = isTooMuch
+    ? []
+    : frames.flatMap((entered) =>
+        frame.func === entered.func || frame.callerRunning(entered.func) ? [] : returned(flow, entered, index),
+      );
   for (const term of terms) {
     const result: Result = { kind: "result", type: UNKNOWN_TYPE, taint: UNTAINTED, callee: term, call, frame, index };
-    values.push(...(standardResult(flow, result) ?? settingResult(flow, result) ?? flow.models.result(flow, result) ?? [result]));
+    values.push(
+      ...(standardResult(flow, result) ?? settingResult(flow, result) ?? flow.models.result(flow, result) ?? [result]),
+    );
   }
   return typed(open || isTooMuch || values.length === 0 ? [...values, ...unknownOf(flow, type, frame)] : values, type);
 }
@@ -105,7 +139,8 @@ export function returned(flow: Flow, frame: Frame, index: number): Value[] {
       const [first] = node.results;
       const named = body.results[index];
       if (!first) values.push(...(named ? variableValues(flow, named, node.start, frame) : []));
-      else if (first.kind === "Call" && node.results.length === 1 && index > 0) values.push(...resultsOf(flow, first, frame, index));
+      else if (first.kind === "Call" && node.results.length === 1 && index > 0)
+        values.push(...resultsOf(flow, first, frame, index));
       else values.push(...flow.values(node.results[index], frame));
     }
     return tainted(values, taint);
@@ -122,7 +157,9 @@ function isFailure({ func }: Frame, { results }: Return, index: number): boolean
 function isZeroLiteral(expr: Expr | undefined): boolean {
   if (expr?.kind === "Ident") return expr.name === "nil" || expr.name === "false";
   if (expr?.kind === "Unary") return isZeroLiteral(expr.operand);
-  return expr?.kind === "Literal" ? expr.value === "" || expr.value === "0" : expr?.kind === "Composite" && expr.elements.length === 0;
+  return expr?.kind === "Literal"
+    ? expr.value === "" || expr.value === "0"
+    : expr?.kind === "Composite" && expr.elements.length === 0;
 }
 
 /** A conversion keeps the value. To a type with methods of its own, it also changes what the value dispatches to. */
@@ -139,7 +176,9 @@ function builtin(flow: Flow, name: string, call: Call, frame: Frame): Value[] {
   if (name === "append") return appended(flow, call, frame);
   if (name === "len") return lengthOf(flow, flow.values(first, frame));
   if (name === "make" && first?.kind !== "ChanType") {
-    const isSized = checker.types.underlying(type).kind === "slice" && !(call.args[1]?.kind === "Literal" && call.args[1].value === "0");
+    const isSized =
+      checker.types.underlying(type).kind === "slice" &&
+      !(call.args[1]?.kind === "Literal" && call.args[1].value === "0");
     return [{ kind: "collection", type, taint: UNTAINTED, node: call, frame, entries: [], exact: !isSized }];
   }
   if (name !== "new" || !first) return [unknown(type)];

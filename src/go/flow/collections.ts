@@ -6,12 +6,28 @@ import { frameOfUse } from "./fields.ts";
 import type { Flow } from "./flow.ts";
 import type { Frame } from "./frame.ts";
 import { compare } from "./operators.ts";
-import { type Collection, constant, type Entry, isNil, joinTaints, memberOf, tainted, taintOf, typed, UNTAINTED, unknown, type Value } from "./value.ts";
+import {
+  type Collection,
+  constant,
+  type Entry,
+  isNil,
+  joinTaints,
+  memberOf,
+  tainted,
+  taintOf,
+  typed,
+  UNTAINTED,
+  unknown,
+  type Value,
+} from "./value.ts";
 import { agreed, and, MAYBE, NO, SOMETIMES, some, taintFrom, UNSURE, type Verdict, verdict, YES } from "./verdict.ts";
 import { stored } from "./writes.ts";
 
 export function collectionOf(flow: Flow, node: Composite, type: Type, frame: Frame): Collection {
-  const entries = node.elements.map(({ key, value }) => ({ keys: flow.values(key, frame), values: () => flow.values(value, frame) }));
+  const entries = node.elements.map(({ key, value }) => ({
+    keys: flow.values(key, frame),
+    values: () => flow.values(value, frame),
+  }));
   return { kind: "collection", type, taint: UNTAINTED, node, frame, entries, exact: true };
 }
 
@@ -19,7 +35,9 @@ export function collectionOf(flow: Flow, node: Composite, type: Type, frame: Fra
 export function variadic(flow: Flow, call: Call, first: number, frame: Frame): Value[] {
   if (call.spread) return flow.values(call.args.at(-1), frame);
   const entries = call.args.slice(first).map((arg) => ({ keys: [], values: () => flow.values(arg, frame) }));
-  return [{ kind: "collection", type: { kind: "unknown" }, taint: UNTAINTED, node: undefined, frame, entries, exact: true }];
+  return [
+    { kind: "collection", type: { kind: "unknown" }, taint: UNTAINTED, node: undefined, frame, entries, exact: true },
+  ];
 }
 
 /** Joins all the alternatives into one slice, since a slice that is appended to many times would have too many. */
@@ -29,25 +47,45 @@ export function appended(flow: Flow, call: Call, frame: Frame): Value[] {
   const entries = parts.flatMap((part) => entriesOf(flow, part).entries);
   const exact = sides.every((side) => side.length === 1) && parts.every((part) => entriesOf(flow, part).exact);
   const type = flow.checker.typeOf(call, frame.func);
-  return [{ kind: "collection", type, taint: taintOf(sides.flat()), node: undefined, frame, entries: [...new Set(entries)], exact }];
+  return [
+    {
+      kind: "collection",
+      type,
+      taint: taintOf(sides.flat()),
+      node: undefined,
+      frame,
+      entries: [...new Set(entries)],
+      exact,
+    },
+  ];
 }
 
 /** A collection's entries, with those that are assigned to it later. Anything else has one unknown entry. */
 export function entriesOf(flow: Flow, value: Value): Pick<Collection, "entries" | "exact" | "taint"> {
   if (isNil(value)) return { entries: [], exact: true, taint: value.taint };
-  const isEmptyForeign = value.kind === "instance" && value.node.kind === "Composite" && value.node.elements.length === 0;
+  const isEmptyForeign =
+    value.kind === "instance" && value.node.kind === "Composite" && value.node.elements.length === 0;
   if (value.kind !== "collection" && !isEmptyForeign) {
     const element = typed([memberOf(value, "[]")], flow.checker.elementType(value.type));
-    return { entries: [{ keys: [unknown(undefined, value.taint)], values: () => element }], exact: false, taint: value.taint };
+    return {
+      entries: [{ keys: [unknown(undefined, value.taint)], values: () => element }],
+      exact: false,
+      taint: value.taint,
+    };
   }
   let { taint } = value;
   const own = value.kind === "collection" ? value.entries : [];
   const added: Entry[] = [];
-  const writes = "node" in value && value.node ? flow.graph.elementWrites.get(typeKey(flow.checker.types.underlying(value.type))) : [];
+  const writes =
+    "node" in value && value.node
+      ? flow.graph.elementWrites.get(typeKey(flow.checker.types.underlying(value.type)))
+      : [];
   for (const write of writes) {
-    if (write.target.kind !== "Index" || !mayAlias(value, write.func, lastName(write.target.base), writes.length)) continue;
+    if (write.target.kind !== "Index" || !mayAlias(value, write.func, lastName(write.target.base), writes.length))
+      continue;
     const frame = frameOfUse(flow, value, { func: write.func, node: write.target.base });
-    const outcome = frame && and(flow.reach.of(write.func), judgeSite(flow, { func: write.func, node: write.target }, frame));
+    const outcome =
+      frame && and(flow.reach.of(write.func), judgeSite(flow, { func: write.func, node: write.target }, frame));
     if (!frame || !outcome) continue;
     taint = joinTaints(taint, taintFrom(outcome));
     if (outcome.level === NO) continue;
@@ -55,26 +93,39 @@ export function entriesOf(flow: Flow, value: Value): Pick<Collection, "entries" 
     taint = joinTaints(taint, taintOf(keys));
     added.push({ keys, values: () => stored(flow, write, flow.checker.elementType(value.type), frame).values });
   }
-  return { entries: added.length > 0 ? [...own, ...added] : own, exact: value.kind === "collection" && value.exact && added.length === 0, taint };
+  return {
+    entries: added.length > 0 ? [...own, ...added] : own,
+    exact: value.kind === "collection" && value.exact && added.length === 0,
+    taint,
+  };
 }
 
 /** Common types such as `map[string]string` are written all over, so only the writes nearby are looked at. */
 function mayAlias(value: Value, writer: Frame["func"], name: string | undefined, candidates: number): boolean {
   if (candidates <= 24 || !("frame" in value) || !value.frame) return true;
-  return value.frame.related(writer) !== undefined || (name !== undefined && value.frame.func.file.package === writer.file.package);
+  return (
+    value.frame.related(writer) !== undefined ||
+    (name !== undefined && value.frame.func.file.package === writer.file.package)
+  );
 }
 
 export function elementsOf(flow: Flow, collections: Value[]): Value[] {
   return collections.flatMap((collection) => {
     const { entries, taint } = entriesOf(flow, collection);
-    return tainted(entries.flatMap((entry) => entry.values()), taint);
+    return tainted(
+      entries.flatMap((entry) => entry.values()),
+      taint,
+    );
   });
 }
 
 export function keysOf(flow: Flow, collections: Value[]): Value[] {
   return collections.flatMap((collection) => {
     const { entries, taint } = entriesOf(flow, collection);
-    return tainted(entries.flatMap(({ keys }) => (keys.length > 0 ? keys : [unknown()])), taint);
+    return tainted(
+      entries.flatMap(({ keys }) => (keys.length > 0 ? keys : [unknown()])),
+      taint,
+    );
   });
 }
 
@@ -82,14 +133,26 @@ export function lookUp(flow: Flow, collections: Value[], keys: Value[]): Value[]
   return collections.flatMap((collection) => {
     const { entries, exact, taint } = entriesOf(flow, collection);
     const [key] = keys;
-    const position = exact && keys.length === 1 && key?.kind === "constant" && typeof key.value === "number" ? entries[key.value] : undefined;
+    const position =
+      exact && keys.length === 1 && key?.kind === "constant" && typeof key.value === "number"
+        ? entries[key.value]
+        : undefined;
     if (position && position.keys.length === 0) return tainted(position.values(), taint);
-    const matches = entries.map((entry) => ({ entry, match: entry.keys.length > 0 ? compare(flow, "==", entry.keys, keys) : SOMETIMES }));
-    const found = matches.flatMap(({ entry, match }) => (match.level === NO ? [] : tainted(entry.values(), taintFrom(match))));
+    const matches = entries.map((entry) => ({
+      entry,
+      match: entry.keys.length > 0 ? compare(flow, "==", entry.keys, keys) : SOMETIMES,
+    }));
+    const found = matches.flatMap(({ entry, match }) =>
+      match.level === NO ? [] : tainted(entry.values(), taintFrom(match)),
+    );
     const element = flow.checker.elementType(collection.type);
     const isSure = matches.some(({ match }) => match.level === YES);
-    if (isSure || collection.kind !== "collection" || typeKey(element) !== "bool") return found.length > 0 ? tainted(found, taint) : [unknown(element)];
-    const absent = distrust(verdict(NO, joinTaints(taint, taintOf(keys)).settings)).level === NO ? constant(false, joinTaints(taint, taintOf(keys))) : unknown();
+    if (isSure || collection.kind !== "collection" || typeKey(element) !== "bool")
+      return found.length > 0 ? tainted(found, taint) : [unknown(element)];
+    const absent =
+      distrust(verdict(NO, joinTaints(taint, taintOf(keys)).settings)).level === NO
+        ? constant(false, joinTaints(taint, taintOf(keys)))
+        : unknown();
     return [...tainted(found, taint), absent];
   });
 }
@@ -108,7 +171,9 @@ function holds(flow: Flow, collections: Value[], wanted: Value[], part: (entry: 
     const match = some(entries, (entry) => compare(flow, "==", part(entry), wanted));
     const settings = joinTaints(taint, taintFrom(match)).settings;
     if (taint.unsure) return verdict(UNSURE, settings);
-    return distrust(verdict(match.level === YES && !exact && taint.settings.length === 0 ? MAYBE : match.level, settings));
+    return distrust(
+      verdict(match.level === YES && !exact && taint.settings.length === 0 ? MAYBE : match.level, settings),
+    );
   });
 }
 
@@ -116,9 +181,13 @@ function holds(flow: Flow, collections: Value[], wanted: Value[], part: (entry: 
 export function hasElements(flow: Flow, collections: Value[]): Verdict {
   return agreed(collections, (collection) => {
     const { entries, taint } = entriesOf(flow, collection);
-    if (taint.unsure && (collection.kind !== "collection" || !collection.exact || collection.entries.length === 0)) return verdict(UNSURE, taint.settings);
+    if (taint.unsure && (collection.kind !== "collection" || !collection.exact || collection.entries.length === 0))
+      return verdict(UNSURE, taint.settings);
     if (entries.length === 0) return distrust(verdict(NO, taint.settings));
-    return verdict(collection.kind === "collection" && (collection.exact || taint.settings.length > 0) ? YES : MAYBE, taint.settings);
+    return verdict(
+      collection.kind === "collection" && (collection.exact || taint.settings.length > 0) ? YES : MAYBE,
+      taint.settings,
+    );
   });
 }
 
@@ -126,10 +195,16 @@ export function lengthOf(flow: Flow, values: Value[]): Value[] {
   return values.map((value) => {
     if (value.kind === "constant" && typeof value.value === "string") return constant(value.value.length, value.taint);
     const { entries, exact, taint } = entriesOf(flow, value);
-    if (taint.settings.length === 0 || (value.kind !== "collection" && !isNil(value))) return unknown(undefined, taint.unsure ? taint : UNTAINTED);
+    if (taint.settings.length === 0 || (value.kind !== "collection" && !isNil(value)))
+      return unknown(undefined, taint.unsure ? taint : UNTAINTED);
     if (exact) return constant(entries.length, taint);
     // Built from settings one entry at a time: each key that was found is there.
-    return taint.unsure ? unknown(undefined, taint) : constant(entries.reduce((sum, entry) => sum + Math.max(1, entry.keys.length), 0), taint);
+    return taint.unsure
+      ? unknown(undefined, taint)
+      : constant(
+          entries.reduce((sum, entry) => sum + Math.max(1, entry.keys.length), 0),
+          taint,
+        );
   });
 }
 
@@ -137,4 +212,3 @@ export function lengthOf(flow: Flow, values: Value[]): Value[] {
 function distrust(outcome: Verdict): Verdict {
   return outcome.level === NO && outcome.settings.length === 0 ? SOMETIMES : outcome;
 }
-

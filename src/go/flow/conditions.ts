@@ -9,7 +9,25 @@ import type { Frame } from "./frame.ts";
 import type { Fallbacks } from "./memo.ts";
 import { compare } from "./operators.ts";
 import { constant, isNil, isOpaque, unknown, type Value } from "./value.ts";
-import { ALWAYS, agreed, and, every, MAYBE, NEVER, NO, not, or, SOMETIMES, some, taintFrom, UNSURE, USUAL, type Verdict, verdict, YES } from "./verdict.ts";
+import {
+  ALWAYS,
+  agreed,
+  and,
+  every,
+  MAYBE,
+  NEVER,
+  NO,
+  not,
+  or,
+  SOMETIMES,
+  some,
+  taintFrom,
+  UNSURE,
+  USUAL,
+  type Verdict,
+  verdict,
+  YES,
+} from "./verdict.ts";
 
 const UNDECIDED: Fallbacks<Verdict> = { cycle: SOMETIMES, cut: SOMETIMES };
 const COMPARISONS = new Set(["==", "!=", "<", "<=", ">", ">="]);
@@ -48,7 +66,9 @@ function judge(flow: Flow, test: Test, frame: Frame): Verdict {
 
 function matchesCase(flow: Flow, test: Extract<Test, { kind: "case" | "type" }>, value: Expr, frame: Frame): Verdict {
   if (test.kind === "type") return hasType(flow, test.subject, value, frame);
-  return test.tag ? compare(flow, "==", flow.values(test.tag, frame), flow.values(value, frame)) : truthOf(flow, value, frame);
+  return test.tag
+    ? compare(flow, "==", flow.values(test.tag, frame), flow.values(value, frame))
+    : truthOf(flow, value, frame);
 }
 
 export function hasType(flow: Flow, subject: Expr, written: Expr, frame: Frame): Verdict {
@@ -87,7 +107,8 @@ function isError({ checker }: Flow, expr: Expr, { func }: Frame): boolean {
 /** Most errors can happen in any run. Those from reading a setting are worth working out. */
 function comesFromSetting({ checker }: Flow, error: Expr, { func }: Frame): boolean {
   const variable = error.kind === "Ident" ? checker.names.lookup(error, func) : undefined;
-  const write = variable?.kind === "variable" ? variable.writes.findLast(({ offset }) => offset <= error.start) : undefined;
+  const write =
+    variable?.kind === "variable" ? variable.writes.findLast(({ offset }) => offset <= error.start) : undefined;
   if (write?.source.kind !== "expr" || write.source.expr.kind !== "Call") return false;
   const callee = checker.calleeOf(write.source.expr, write.func);
   const calls = callee.kind === "func" ? checker.bodyOf(callee.func).calls : [write.source.expr];

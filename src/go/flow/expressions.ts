@@ -33,15 +33,22 @@ export function evaluate(flow: Flow, expr: Expr, frame: Frame): Value[] {
     }
     case "Index":
       if (checker.typeOf(expr.base, frame.func).kind === "func") return flow.values(expr.base, frame);
-      return typed(lookUp(flow, flow.values(expr.base, frame), flow.values(expr.indices[0], frame)), checker.typeOf(expr, frame.func));
+      return typed(
+        lookUp(flow, flow.values(expr.base, frame), flow.values(expr.indices[0], frame)),
+        checker.typeOf(expr, frame.func),
+      );
     case "Slice":
-      return flow.values(expr.base, frame).map((value) => (value.kind === "collection" ? { ...value, exact: false } : unknown(value.type)));
+      return flow
+        .values(expr.base, frame)
+        .map((value) => (value.kind === "collection" ? { ...value, exact: false } : unknown(value.type)));
     case "TypeAssert":
       return assertion(flow, expr, frame);
     case "Unary":
     case "Binary":
       if (LOGICAL.has(expr.op)) return valuesOfVerdict(truthOf(flow, expr, frame));
-      return expr.kind === "Unary" ? unary(flow, expr, frame) : arithmetic(expr.op, flow.values(expr.left, frame), flow.values(expr.right, frame));
+      return expr.kind === "Unary"
+        ? unary(flow, expr, frame)
+        : arithmetic(expr.op, flow.values(expr.left, frame), flow.values(expr.right, frame));
     default:
       return [unknown()];
   }
@@ -55,8 +62,11 @@ function literal({ type, value }: Literal): Value {
 
 function named(flow: Flow, node: Ident, symbol: GoSymbol | undefined, frame: Frame): Value[] {
   if (symbol?.kind === "variable")
-    return symbol.role === "global" || symbol.role === "constant" ? globalValues(flow, symbol) : variableValues(flow, symbol, node.start, frame);
-  if (symbol?.kind === "foreign") return flow.models.name(symbol) ?? [{ ...symbol, type: UNKNOWN_TYPE, taint: UNTAINTED }];
+    return symbol.role === "global" || symbol.role === "constant"
+      ? globalValues(flow, symbol)
+      : variableValues(flow, symbol, node.start, frame);
+  if (symbol?.kind === "foreign")
+    return flow.models.name(symbol) ?? [{ ...symbol, type: UNKNOWN_TYPE, taint: UNTAINTED }];
   if (symbol?.kind === "func") {
     const common = { type: UNKNOWN_TYPE, taint: UNTAINTED };
     if (!flow.checker.isOpaque(symbol)) return [{ kind: "func", ...common, func: symbol, outer: undefined }];
@@ -78,7 +88,8 @@ function selection(flow: Flow, expr: Selector, frame: Frame): Value[] {
   const isModelled = Object.hasOwn(models.fields, name);
   if (member.kind === "field" && !isModelled && models.isData(member)) return [unknown(member.type)];
   const owners = typed(flow.values(expr.base, frame), checker.typeOf(expr.base, frame.func));
-  const modelled = member.kind !== "field" || models.isData(member) ? isModelled && models.fields[name]?.(flow, owners) : undefined;
+  const modelled =
+    member.kind !== "field" || models.isData(member) ? isModelled && models.fields[name]?.(flow, owners) : undefined;
   return modelled || owners.flatMap((owner) => select(flow, owner, name, { func: frame.func, node: expr }));
 }
 
@@ -87,9 +98,14 @@ function composite(flow: Flow, node: Composite, frame: Frame): Value[] {
   return concreteTypes(flow, written, frame).map((type) => {
     const { kind } = flow.checker.types.underlying(type);
     // A foreign type with elements but no field names, such as a set of labels, is a collection too.
-    const hasFields = node.elements.every(({ key }) => key?.kind === "Ident" && !flow.checker.names.lookup(key, frame.func)?.kind.startsWith("var"));
-    const isStruct = kind === "struct" || (kind !== "slice" && kind !== "map" && (hasFields || node.elements.some(isFieldKey)));
-    return isStruct ? { kind: "instance", type, taint: UNTAINTED, node, frame, zero: false } : collectionOf(flow, node, type, frame);
+    const hasFields = node.elements.every(
+      ({ key }) => key?.kind === "Ident" && !flow.checker.names.lookup(key, frame.func)?.kind.startsWith("var"),
+    );
+    const isStruct =
+      kind === "struct" || (kind !== "slice" && kind !== "map" && (hasFields || node.elements.some(isFieldKey)));
+    return isStruct
+      ? { kind: "instance", type, taint: UNTAINTED, node, frame, zero: false }
+      : collectionOf(flow, node, type, frame);
   });
 }
 
@@ -102,7 +118,8 @@ function unary(flow: Flow, { op, operand }: Unary, frame: Frame): Value[] {
   const values = flow.values(operand, frame);
   if (op === "-") return arithmetic(op, [constant(0)], values);
   // A pointer is the value that it points to, but never nil.
-  if (op === "&") return values.map((value) => (value.kind === "instance" && value.zero ? { ...value, zero: false } : value));
+  if (op === "&")
+    return values.map((value) => (value.kind === "instance" && value.zero ? { ...value, zero: false } : value));
   return op === "*" ? values : [unknown()];
 }
 
@@ -130,4 +147,3 @@ export function isConcrete(flow: Flow, type: Type): boolean {
   if (kind === "foreign") return type.kind === "pointer";
   return kind !== "interface" && kind !== "unknown" && typeKey(type) !== "any" && typeKey(type) !== "error";
 }
-

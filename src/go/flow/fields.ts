@@ -17,11 +17,15 @@ export function select(flow: Flow, owner: Value, name: string, reader?: Site, de
   const member = flow.checker.types.member(owner.type, name);
   if (member.kind === "method" && !flow.checker.isOpaque(member.func))
     return [{ kind: "func", type: UNKNOWN_TYPE, taint: UNTAINTED, func: member.func, outer: undefined }];
-  if (member.kind === "field") return follow(flow, [owner], member.via).flatMap((holder) => declaredField(flow, holder, member, reader));
+  if (member.kind === "field")
+    return follow(flow, [owner], member.via).flatMap((holder) => declaredField(flow, holder, member, reader));
   const vias = member.kind === "foreign" ? member.vias : member.kind === "abstract" ? [member.via] : [];
   // A wrapper may embed an interface that holds the wrapper's own type.
   const embedded = depth < 4 ? vias.filter((via) => via.length > 0) : [];
-  if (embedded.length > 0) return embedded.flatMap((via) => follow(flow, [owner], via).flatMap((holder) => select(flow, holder, name, reader, depth + 1)));
+  if (embedded.length > 0)
+    return embedded.flatMap((via) =>
+      follow(flow, [owner], via).flatMap((holder) => select(flow, holder, name, reader, depth + 1)),
+    );
   return foreignField(flow, owner, name, reader);
 }
 
@@ -34,11 +38,18 @@ export function follow(flow: Flow, owners: Value[], path: readonly string[]): Va
 export function foreignField(flow: Flow, owner: Value, name: string, reader?: Site): Value[] {
   const unset = [memberOf(owner, name)];
   if (!isMadeHere(owner)) return unset;
-  const given = owner.kind === "instance" && owner.node.kind === "Composite" ? elementNamed(owner.node, name) : undefined;
+  const given =
+    owner.kind === "instance" && owner.node.kind === "Composite" ? elementNamed(owner.node, name) : undefined;
   const initial = given && owner.kind === "instance" && owner.frame ? flow.values(given, owner.frame) : unset;
   // Options are put together before they are handed over, so writes replace one another.
   const writes = writesTo(flow, owner, name).map((placed) => ({ ...placed, precedes: true }));
-  return settle(flow, initial, reader ? writes.filter(({ write }) => write.func !== reader.func || write.offset <= reader.node.start) : writes, UNKNOWN_TYPE, reader);
+  return settle(
+    flow,
+    initial,
+    reader ? writes.filter(({ write }) => write.func !== reader.func || write.offset <= reader.node.start) : writes,
+    UNKNOWN_TYPE,
+    reader,
+  );
 }
 
 /** Whether a value is a struct that the code makes, or a part of one. */
@@ -54,7 +65,10 @@ function declaredField(flow: Flow, owner: Value, field: StructField, reader: Sit
   if (isNil(owner)) return [];
   const read = (): Value[] => {
     const outside = fromOutside(flow, owner.type, field);
-    const initial = owner.kind === "instance" ? givenBy(flow, owner.node, owner.frame, owner.type, field) : everGiven(flow, owner.type, field);
+    const initial =
+      owner.kind === "instance"
+        ? givenBy(flow, owner.node, owner.frame, owner.type, field)
+        : everGiven(flow, owner.type, field);
     const writes = writesTo(flow, owner, field.name);
     if (outside?.replaces) return settle(flow, outside.values, writes, field.type, reader);
     const values = settle(flow, initial, writes, field.type, reader);
@@ -63,7 +77,8 @@ function declaredField(flow: Flow, owner: Value, field: StructField, reader: Sit
     return outside && !isSet ? [...values, ...outside.values] : values;
   };
   // A read in a function that also writes the field may see less than other reads do.
-  const isShared = owner.kind !== "instance" && !flow.graph.fieldWrites.get(field.name).some(({ func }) => func === reader?.func);
+  const isShared =
+    owner.kind !== "instance" && !flow.graph.fieldWrites.get(field.name).some(({ func }) => func === reader?.func);
   return typed(isShared ? flow.remember(flow.table, field.field, read) : read(), field.type);
 }
 
@@ -73,8 +88,14 @@ function fromOutside(flow: Flow, owner: Type, field: StructField): { values: Val
   if (setting) return { values: setting, replaces: true };
   const decl = declOf(owner);
   if (!field.field.tag && !(decl && flow.graph.decoded.has(decl))) return undefined;
-  if (flow.checker.types.underlying(field.type).kind === "struct" && field.type.kind !== "pointer" && !flow.models.isData(field)) return undefined;
-  const isConfiguration = !flow.models.isData(field) && /Config|Options|Settings/i.test(`${decl?.name} ${field.scope.file.package.name}`);
+  if (
+    flow.checker.types.underlying(field.type).kind === "struct" &&
+    field.type.kind !== "pointer" &&
+    !flow.models.isData(field)
+  )
+    return undefined;
+  const isConfiguration =
+    !flow.models.isData(field) && /Config|Options|Settings/i.test(`${decl?.name} ${field.scope.file.package.name}`);
   const taint = isConfiguration ? { settings: [`the configuration field ${field.name}`], unsure: true } : UNTAINTED;
   return { values: [unknown(field.type, taint)], replaces: false };
 }
@@ -83,7 +104,9 @@ function fromOutside(flow: Flow, owner: Type, field: StructField): { values: Val
 function givenBy(flow: Flow, node: Site["node"], frame: Frame | undefined, owner: Type, field: StructField): Value[] {
   if (node.kind === "Composite" && frame) {
     const isPositional = node.elements[0] && !node.elements[0].key;
-    const position = isPositional ? flow.checker.types.fieldsOf(owner).findIndex(({ name }) => name === field.name) : -1;
+    const position = isPositional
+      ? flow.checker.types.fieldsOf(owner).findIndex(({ name }) => name === field.name)
+      : -1;
     const given = elementNamed(node, field.name) ?? node.elements[position]?.value;
     if (given) return flow.values(given, frame);
   }
@@ -124,14 +147,22 @@ export function writesTo(flow: Flow, owner: Value, name: string): PlacedWrite[] 
 
 /** Whether a write stands in the function that makes the struct, right where it is being set up. */
 function isSetUp(owner: Value, write: Write): boolean {
-  return owner.kind === "instance" && owner.frame?.func === write.func && !isWithin(write.func.parent, write.func) && write.offset > owner.node.start && write.func.name !== "main";
+  return (
+    owner.kind === "instance" &&
+    owner.frame?.func === write.func &&
+    !isWithin(write.func.parent, write.func) &&
+    write.offset > owner.node.start &&
+    write.func.name !== "main"
+  );
 }
 
 /** The calls of a foreign method on this value, such as a setter. */
 export function callsOn(flow: Flow, owner: Value, name: string): { call: Call; frame: Frame }[] {
   return flow.graph.foreignCalls.get(name).flatMap(({ func, node: call }) => {
     const frame = call.callee.kind === "Selector" && frameOfUse(flow, owner, { func, node: call.callee.base }, name);
-    return frame && flow.reach.of(func).level !== NO && judgeSite(flow, { func, node: call }, frame).level !== NO ? [{ call, frame }] : [];
+    return frame && flow.reach.of(func).level !== NO && judgeSite(flow, { func, node: call }, frame).level !== NO
+      ? [{ call, frame }]
+      : [];
   });
 }
 
@@ -149,8 +180,20 @@ export function frameOfUse(flow: Flow, owner: Value, { func, node }: Site<Expr>,
     const holders = follow(flow, typed(flow.values(node, frame), type), found.via);
     return holders.some((holder) => holder.kind !== "instance" || isSame(holder, owner)) ? frame : undefined;
   }
-  if (isConcrete(flow, type) && owner.type.kind !== "unknown" && owner.kind !== "collection" && typeKey(type) !== typeKey(owner.type)) return undefined;
-  if (isDeclared && member !== undefined && checker.types.member(owner.type, member).kind === "field" && type.kind !== "unknown") return undefined;
+  if (
+    isConcrete(flow, type) &&
+    owner.type.kind !== "unknown" &&
+    owner.kind !== "collection" &&
+    typeKey(type) !== typeKey(owner.type)
+  )
+    return undefined;
+  if (
+    isDeclared &&
+    member !== undefined &&
+    checker.types.member(owner.type, member).kind === "field" &&
+    type.kind !== "unknown"
+  )
+    return undefined;
   return flow.values(node, frame).some((value) => isSame(value, owner)) ? frame : undefined;
 }
 
@@ -161,6 +204,7 @@ function homeOf(value: Value): Frame | undefined {
 /** Whether two values may be one object: they are made at the same place, in runs that agree. */
 export function isSame(a: Value, b: Value): boolean {
   if (a.kind === "member" && b.kind === "member") return a.name === b.name && isSame(a.of, b.of);
-  if (a.kind === "result" && b.kind === "result") return a.call === b.call && a.index === b.index && mayCoincide(a.frame, b.frame);
+  if (a.kind === "result" && b.kind === "result")
+    return a.call === b.call && a.index === b.index && mayCoincide(a.frame, b.frame);
   return "node" in a && "node" in b && a.node !== undefined && a.node === b.node && mayCoincide(a.frame, b.frame);
 }

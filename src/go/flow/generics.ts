@@ -31,7 +31,9 @@ function boundTypes(flow: Flow, param: TypeParam, frame: Frame): Type[] {
     const types = frame.call
       ? givenByCall(flow, param, frame)
       : owner.kind === "func"
-        ? callersOf(flow, owner).callers.flatMap(({ func, node }) => givenByCall(flow, param, flow.frameOf(func).enter(node, owner, undefined)))
+        ? callersOf(flow, owner).callers.flatMap(({ func, node }) =>
+            givenByCall(flow, param, flow.frameOf(func).enter(node, owner, undefined)),
+          )
         : givenByLiterals(flow, param);
     return [...new Map(types.map((type) => [typeKey(type), type])).values()];
   });
@@ -45,7 +47,10 @@ function givenByCall(flow: Flow, param: TypeParam, { func, call }: Frame): Type[
     return bound ? concreteTypes(flow, bound, caller) : [];
   }
   const callee = flow.checker.calleeOf(node, caller.func);
-  const written = callee.kind === "func" ? [callee.bindings.get(param)] : receiversOf(flow, node, caller).map(({ type }) => bindingsOf(type).get(param));
+  const written =
+    callee.kind === "func"
+      ? [callee.bindings.get(param)]
+      : receiversOf(flow, node, caller).map(({ type }) => bindingsOf(type).get(param));
   const types = written.flatMap((type) => (type ? concreteTypes(flow, type, caller) : []));
   return types.length > 0 ? types : givenByLiterals(flow, param);
 }

@@ -101,7 +101,8 @@ class GraphBuilder {
   private make(type: Type, from: Vertex, node: Node | undefined): void {
     const to = declOf(type);
     const isConcrete = to && this.checker.types.underlying(type).kind !== "interface";
-    if (isConcrete && !this.checker.names.policy.readsOnlyTypes(to.file.package)) this.link({ kind: "make", from, node, to });
+    if (isConcrete && !this.checker.names.policy.readsOnlyTypes(to.file.package))
+      this.link({ kind: "make", from, node, to });
   }
 
   private makeZero(type: Type, { func, node }: Site): void {
@@ -119,9 +120,11 @@ class GraphBuilder {
     else if (callee.kind === "conversion") this.make(callee.type, func, node);
     else if (callee.kind === "value") {
       this.graph.valueCalls.add(node.args.length, site);
-      if (node.callee.kind === "Ident" || node.callee.kind === "Selector") this.visitMention({ func, node: node.callee });
+      if (node.callee.kind === "Ident" || node.callee.kind === "Selector")
+        this.visitMention({ func, node: node.callee });
     } else if (callee.kind === "builtin") {
-      if (callee.name === "new" || callee.name === "make") this.makeZero(pointee(this.checker.typeOf(node, func)), site);
+      if (callee.name === "new" || callee.name === "make")
+        this.makeZero(pointee(this.checker.typeOf(node, func)), site);
     } else this.visitForeignCall(site, callee.kind === "foreign" ? callee.path : nameOf(callee.receiver)?.path);
     if (callee.kind === "method" && callee.member.kind !== "method") {
       const kind = callee.member.kind === "abstract" ? "dispatch" : "guess";
@@ -188,7 +191,7 @@ class GraphBuilder {
     const member = types.member(type, name);
     if (member.kind !== "method" || !types.implements(type, receiver)) return;
     if (node.kind === "Call" && !accepts(member.func, node)) return;
-    if (kind === "guess" && (receiver.kind === "pointer" && receiver.element.kind === "foreign")) return;
+    if (kind === "guess" && receiver.kind === "pointer" && receiver.element.kind === "foreign") return;
     this.link({ kind, from: func, node, to: member.func, through });
     if (node.kind === "Call" && kind === "dispatch") this.graph.dispatches.add(node, member.func);
   }
@@ -217,7 +220,12 @@ class GraphBuilder {
       if (member.kind === "method") this.link({ kind: "reference", from: func, node, to: member.func });
       if (member.kind === "foreign" || member.kind === "abstract") this.graph.foreignMentions.add(node.name.name);
       if (member.kind === "abstract")
-        this.useMethod(node.name.name, { func, node, receiver: this.checker.typeOf(node.base, func), kind: "reference" });
+        this.useMethod(node.name.name, {
+          func,
+          node,
+          receiver: this.checker.typeOf(node.base, func),
+          kind: "reference",
+        });
     }
   }
 
@@ -227,7 +235,11 @@ class GraphBuilder {
     const symbol = this.checker.names.symbolOf(target, func);
     if (symbol?.kind === "variable" && symbol.role === "global") this.graph.globalWrites.add(symbol, write);
     else if (target.kind === "Selector") this.graph.fieldWrites.add(target.name.name, { ...write, target });
-    else if (target.kind === "Index") this.graph.elementWrites.add(typeKey(this.checker.types.underlying(this.checker.typeOf(target.base, func))), write);
+    else if (target.kind === "Index")
+      this.graph.elementWrites.add(
+        typeKey(this.checker.types.underlying(this.checker.typeOf(target.base, func))),
+        write,
+      );
   }
 }
 

@@ -14,7 +14,10 @@ interface Arrival {
   edge: Edge | undefined;
 }
 
-const ARRIVAL: Fallbacks<Arrival> = { cycle: { outcome: NEVER, edge: undefined }, cut: { outcome: SOMETIMES, edge: undefined } };
+const ARRIVAL: Fallbacks<Arrival> = {
+  cycle: { outcome: NEVER, edge: undefined },
+  cut: { outcome: SOMETIMES, edge: undefined },
+};
 const UNDECIDED: Fallbacks<Verdict> = { cycle: SOMETIMES, cut: SOMETIMES };
 
 /** Which functions run with the current settings: those with a way from `main` that no guard rules out. */
@@ -96,7 +99,9 @@ export class Liveness implements Reach {
       const frame = flow.frameOf(from);
       if (enteredBy(flow, node, frame).frames.some(({ func }) => func === to)) return true;
       // A receiver that holds itself, or only nil, was not traced well enough to rule anything out.
-      return kind === "dispatch" && !receiversOf(flow, node, frame).some((value) => !isNil(value) && declOf(value.type));
+      return (
+        kind === "dispatch" && !receiversOf(flow, node, frame).some((value) => !isNil(value) && declOf(value.type))
+      );
     });
   }
 }

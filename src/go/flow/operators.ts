@@ -1,6 +1,16 @@
 import { UNKNOWN_TYPE } from "../types/type.ts";
 import type { Flow } from "./flow.ts";
-import { constant, isOpaque, joinTaints, type Primitive, type Taint, taintOf, UNTAINTED, unknown, type Value } from "./value.ts";
+import {
+  constant,
+  isOpaque,
+  joinTaints,
+  type Primitive,
+  type Taint,
+  taintOf,
+  UNTAINTED,
+  unknown,
+  type Value,
+} from "./value.ts";
 import { MAYBE, NO, SOMETIMES, UNSURE, type Verdict, verdict, YES } from "./verdict.ts";
 
 /** More combinations of operands than this are not worked out. */
@@ -36,7 +46,8 @@ export function arithmetic(op: string, left: Value[], right: Value[]): Value[] {
     const [a, b] = pair.map((value) => (value.kind === "constant" ? value.value : undefined));
     const isText = typeof a === "string" || typeof b === "string" || pair.some(({ kind }) => kind === "text");
     if (op === "+" && isText) return concatenate(pair);
-    const results: Record<string, number> = typeof a === "number" && typeof b === "number" ? { "+": a + b, "-": a - b, "*": a * b } : {};
+    const results: Record<string, number> =
+      typeof a === "number" && typeof b === "number" ? { "+": a + b, "-": a - b, "*": a * b } : {};
     return results[op] === undefined ? unknownFrom(pair) : constant(results[op], taintOf(pair));
   });
 }
@@ -60,7 +71,8 @@ export function compare(flow: Flow, op: string, left: Value[], right: Value[]): 
 
 /** The settings that a value is computed from, or nothing if run-time data goes into it. */
 function hiddenTaint(flow: Flow, value: Value, depth: number): Taint | undefined {
-  if (value.taint.unsure || !isOpaque(value) || value.kind === "foreign") return value.kind === "text" && !value.taint.unsure ? undefined : value.taint;
+  if (value.taint.unsure || !isOpaque(value) || value.kind === "foreign")
+    return value.kind === "text" && !value.taint.unsure ? undefined : value.taint;
   if (value.kind === "unknown" || depth > 3) return undefined;
   if (value.kind === "member") return value.of.kind === "instance" ? undefined : hiddenTaint(flow, value.of, depth + 1);
   let taint = hiddenTaint(flow, value.callee, depth + 1);
@@ -77,7 +89,8 @@ function comparePair(op: string, a: Value, b: Value): boolean | undefined {
     const same = equals(a, b) ?? equals(b, a);
     return same === undefined ? undefined : same === (op === "==");
   }
-  if (a.kind !== "constant" || b.kind !== "constant" || typeof a.value !== "number" || typeof b.value !== "number") return undefined;
+  if (a.kind !== "constant" || b.kind !== "constant" || typeof a.value !== "number" || typeof b.value !== "number")
+    return undefined;
   return { "<": a.value < b.value, "<=": a.value <= b.value, ">": a.value > b.value, ">=": a.value >= b.value }[op];
 }
 
@@ -86,7 +99,8 @@ function equals(a: Value, b: Value): boolean | undefined {
   if (b.kind !== "constant") return undefined;
   if (a.kind === "constant") return a.value === b.value;
   if (a.kind === "instance" && a.zero) return isZero(b.value);
-  if (a.kind === "text") return b.value === "" && a.parts.some((part) => part !== "" && typeof part === "string") ? false : undefined;
+  if (a.kind === "text")
+    return b.value === "" && a.parts.some((part) => part !== "" && typeof part === "string") ? false : undefined;
   if (b.value !== null) return undefined;
   // A constructor's result is not nil, or its error would have ended the run.
   if (a.kind === "result") return a.index === 0 && /^(New|Errorf$)/.test(a.callee.name) ? false : undefined;

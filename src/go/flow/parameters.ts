@@ -47,7 +47,12 @@ export function argumentValues(flow: Flow, index: number, type: Type, frame: Fra
 function isPlainStruct(flow: Flow, type: Type): boolean {
   const { types } = flow.checker;
   const decl = declOf(type);
-  return decl !== undefined && types.underlying(type).kind === "struct" && flow.graph.literals.get(typeKey(type)).length <= 1 && type.kind !== "named";
+  return (
+    decl !== undefined &&
+    types.underlying(type).kind === "struct" &&
+    flow.graph.literals.get(typeKey(type)).length <= 1 &&
+    type.kind !== "named"
+  );
 }
 
 function passed(flow: Flow, callee: Func, index: number, type: Type, call: Call, caller: Frame): Value[] {
@@ -80,14 +85,16 @@ export function callersOf(flow: Flow, callee: Func): Callers {
     const held = references.filter((edge) => !goesToForeignCode(flow, edge));
     const indirect = held.length > 0 ? valueCallers(flow, callee) : [];
     const isCalledUnseen = held.length < references.length || (held.length > 0 && indirect.length === 0);
-    const open = isCalledUnseen || edges.some(({ kind }) => kind === "callback") || callers.length + indirect.length === 0;
+    const open =
+      isCalledUnseen || edges.some(({ kind }) => kind === "callback") || callers.length + indirect.length === 0;
     return { callers: [...callers, ...indirect], open };
   });
 }
 
 function directCaller(flow: Flow, edge: Edge): Caller[] {
   const { kind, from: func, node } = edge;
-  if (func?.kind !== "func" || node?.kind !== "Call" || (kind !== "call" && kind !== "dispatch" && kind !== "guess")) return [];
+  if (func?.kind !== "func" || node?.kind !== "Call" || (kind !== "call" && kind !== "dispatch" && kind !== "guess"))
+    return [];
   const outcome = flow.reach.along(edge);
   return outcome.level === NO ? [] : [{ func, node, outcome, outer: undefined }];
 }
@@ -102,15 +109,32 @@ function goesToForeignCode({ checker }: Flow, { from, node }: Edge): boolean {
 /** The calls of function values that turn out to be this function. */
 function valueCallers(flow: Flow, callee: Func): Caller[] {
   const { checker } = flow;
-  const wanted = signatureKey(flow, { kind: "func", node: callee.signature, scope: callee, bindings: new Map() } as Type);
-  const candidates = [...flow.graph.valueCalls.entries()].flatMap(([, sites]) => (sites[0] && accepts(callee, sites[0].node) ? sites : []));
+  const wanted = signatureKey(flow, {
+    kind: "func",
+    node: callee.signature,
+    scope: callee,
+    bindings: new Map(),
+  } as Type);
+  const candidates = [...flow.graph.valueCalls.entries()].flatMap(([, sites]) =>
+    sites[0] && accepts(callee, sites[0].node) ? sites : [],
+  );
   return candidates.flatMap((site) => {
     const key = signatureKey(flow, checker.typeOf(site.node.callee, site.func));
     if (key !== undefined && wanted !== undefined && key !== wanted) return [];
-    const match = flow.valuesAt({ func: site.func, node: site.node.callee }).filter((value) => value.kind === "func" && value.func === callee);
+    const match = flow
+      .valuesAt({ func: site.func, node: site.node.callee })
+      .filter((value) => value.kind === "func" && value.func === callee);
     if (match[0]?.kind !== "func") return [];
     const outcome = and(flow.reach.of(site.func), judgeSite(flow, site, flow.frameOf(site.func)));
-    return outcome.level === NO ? [] : [{ ...site, outcome, outer: match.length === 1 ? match[0].outer : callee.parent && flow.frameOf(callee.parent) }];
+    return outcome.level === NO
+      ? []
+      : [
+          {
+            ...site,
+            outcome,
+            outer: match.length === 1 ? match[0].outer : callee.parent && flow.frameOf(callee.parent),
+          },
+        ];
   });
 }
 
@@ -118,6 +142,8 @@ function valueCallers(flow: Flow, callee: Func): Caller[] {
 function signatureKey({ checker: { types } }: Flow, type: Type): string | undefined {
   const shape = types.underlying(type);
   if (shape.kind !== "func" || !shape.node) return undefined;
-  const key = shape.node.params.map((param) => typeKey(types.resolve(param.type, shape.scope, shape.bindings)).replace(/^.*\./, "")).join();
+  const key = shape.node.params
+    .map((param) => typeKey(types.resolve(param.type, shape.scope, shape.bindings)).replace(/^.*\./, ""))
+    .join();
   return /\b(param|unknown|interface|any)\b/.test(key) ? undefined : key;
 }

@@ -54,7 +54,8 @@ export function standardResult(flow: Flow, { callee, call, frame, index }: Resul
   const args = (): Value[][] => call.args.map((arg) => flow.values(arg, frame));
   const arg = (position: number): Value[] => flow.values(call.args[position], frame);
   const pure = PURE[name];
-  if (pure) return overConstants(args(), (texts) => toValue(pure(texts[0] ?? "", texts[1] ?? "", texts[2] ?? "")[index]));
+  if (pure)
+    return overConstants(args(), (texts) => toValue(pure(texts[0] ?? "", texts[1] ?? "", texts[2] ?? "")[index]));
   switch (name) {
     case "os.Getenv":
     case "os.LookupEnv":
@@ -75,7 +76,9 @@ export function standardResult(flow: Flow, { callee, call, frame, index }: Resul
       return valuesOfVerdict(containsValue(flow, arg(0), arg(1)));
     case "maps.Keys":
     case "maps.Values":
-      return [{ ...listOf([(callee.name === "Keys" ? keysOf : elementsOf)(flow, arg(0))], taintOf(arg(0))), exact: false }];
+      return [
+        { ...listOf([(callee.name === "Keys" ? keysOf : elementsOf)(flow, arg(0))], taintOf(arg(0))), exact: false },
+      ];
     case "slices.Concat":
       return [{ ...listOf([elementsOf(flow, args().flat())], taintOf(args().flat())), exact: false }];
     case "slices.Clone":
@@ -88,14 +91,24 @@ export function standardResult(flow: Flow, { callee, call, frame, index }: Resul
     case "ptr.Deref":
       return arg(0).flatMap((value) => (isNil(value) ? arg(1) : [value]));
     case "cmp.Or":
-      return args().reduceRight((rest, first) => first.flatMap((value) => (value.kind !== "constant" ? [value, ...rest] : value.value ? [value] : rest)), [constant("")]);
+      return args().reduceRight(
+        (rest, first) =>
+          first.flatMap((value) => (value.kind !== "constant" ? [value, ...rest] : value.value ? [value] : rest)),
+        [constant("")],
+      );
     default:
       return /^pointer\.(Bool|String|Int(32|64)?)(Ptr)?$/.test(name) ? arg(0) : undefined;
   }
 }
 
 function toValue(computed: Computed | undefined): (taint: Value["taint"]) => Value {
-  return (taint) => (Array.isArray(computed) ? listOf(computed.map((item) => [constant(item, taint)]), taint) : constant(computed ?? null, taint));
+  return (taint) =>
+    Array.isArray(computed)
+      ? listOf(
+          computed.map((item) => [constant(item, taint)]),
+          taint,
+        )
+      : constant(computed ?? null, taint);
 }
 
 function overConstants(args: Value[][], compute: (texts: string[]) => (taint: Value["taint"]) => Value): Value[] {
@@ -128,5 +141,8 @@ function joinList(flow: Flow, list: Value, [separator = unknown()]: Value[]): Va
   const { entries, exact, taint } = entriesOf(flow, list);
   const items = entries.flatMap((entry) => entry.values());
   if (!exact || items.length !== entries.length) return unknownFrom([list]);
-  return concatenate([constant("", taint), ...items.flatMap((item, position) => (position === 0 ? [item] : [separator, item]))]);
+  return concatenate([
+    constant("", taint),
+    ...items.flatMap((item, position) => (position === 0 ? [item] : [separator, item])),
+  ]);
 }

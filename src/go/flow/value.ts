@@ -117,7 +117,9 @@ export function taintOf(values: readonly Value[]): Taint {
 export function tainted(values: Value[], taint: Taint): Value[] {
   if (taint.settings.length === 0) return values;
   return values.map((value) =>
-    isOpaque(value) && value.kind !== "result" && !value.taint.unsure ? value : { ...value, taint: joinTaints(value.taint, taint) },
+    isOpaque(value) && value.kind !== "result" && !value.taint.unsure
+      ? value
+      : { ...value, taint: joinTaints(value.taint, taint) },
   );
 }
 
@@ -160,7 +162,9 @@ function keyOf(value: Value): Value | string {
 
 /** The strings among these values, or nothing unless all are strings. */
 export function stringsOf(values: readonly Value[]): string[] | undefined {
-  const strings = values.flatMap((value) => (value.kind === "constant" && typeof value.value === "string" ? value.value : []));
+  const strings = values.flatMap((value) =>
+    value.kind === "constant" && typeof value.value === "string" ? value.value : [],
+  );
   return strings.length > 0 && strings.length === values.length ? strings : undefined;
 }
 

@@ -3,7 +3,7 @@ import { spans, textOf, type Variable, type Write } from "../types/symbols.ts";
 import { judgeGuards } from "./conditions.ts";
 import type { Flow } from "./flow.ts";
 import { Frame } from "./frame.ts";
-import { joinTaints, listOf, constant, tainted, typed, UNTAINTED, type Value } from "./value.ts";
+import { constant, joinTaints, listOf, tainted, typed, UNTAINTED, type Value } from "./value.ts";
 import { NO, taintFrom, YES } from "./verdict.ts";
 import { settle, stored } from "./writes.ts";
 
@@ -27,8 +27,13 @@ function reaching(flow: Flow, variable: Variable, offset: number, frame: Frame, 
     const isEarlier = write.offset <= offset && frame.enclosing(write.func) !== undefined;
     if (isEarlier ? covered : !mayComeFirst(flow, variable, write, offset, frame)) continue;
     const writer = frame.enclosing(write.func) ?? home.related(write.func) ?? flow.frameOf(write.func);
-    const guards = write === variable.writes[0] ? [] : guardsAt(flow.checker.bodyOf(write.func).guards, write.target.start);
-    const outcome = judgeGuards(flow, guards.filter((guard) => !isEarlier || !spans(guard, offset)), writer);
+    const guards =
+      write === variable.writes[0] ? [] : guardsAt(flow.checker.bodyOf(write.func).guards, write.target.start);
+    const outcome = judgeGuards(
+      flow,
+      guards.filter((guard) => !isEarlier || !spans(guard, offset)),
+      writer,
+    );
     taint = joinTaints(taint, taintFrom(outcome));
     if (outcome.level === NO) continue;
     const { values: written, replaces } = stored(flow, write, flow.checker.typeOfVariable(variable), writer);
@@ -41,8 +46,12 @@ function reaching(flow: Flow, variable: Variable, offset: number, frame: Frame, 
 /** Whether a write that stands later in the text, or in a closure, can run before the read. */
 function mayComeFirst(flow: Flow, variable: Variable, write: Write, offset: number, frame: Frame): boolean {
   if (write.func !== frame.func) return true;
-  const isSharedLoop = (guard: Guard): boolean => guard.test.kind === "loop" && spans(guard, offset) && guard.start > variable.node.start;
-  return frame.func !== variable.func || guardsAt(flow.checker.bodyOf(write.func).guards, write.target.start).some(isSharedLoop);
+  const isSharedLoop = (guard: Guard): boolean =>
+    guard.test.kind === "loop" && spans(guard, offset) && guard.start > variable.node.start;
+  return (
+    frame.func !== variable.func ||
+    guardsAt(flow.checker.bodyOf(write.func).guards, write.target.start).some(isSharedLoop)
+  );
 }
 
 function isAddressed(writes: readonly Write[]): boolean {
@@ -55,7 +64,8 @@ function filledIn(value: Value): Value {
 
 /** Drops the values that the guards around a use rule out, as in `if name == "x" { continue }`. */
 function narrowed(flow: Flow, variable: Variable, values: Value[], offset: number, frame: Frame): Value[] {
-  if (values.length < 2 || values.length > MOST_NARROWED || !values.some(({ kind }) => kind === "constant")) return values;
+  if (values.length < 2 || values.length > MOST_NARROWED || !values.some(({ kind }) => kind === "constant"))
+    return values;
   const { func } = frame;
   const lastWrite = variable.writes.findLast((write) => write.offset <= offset)?.offset ?? 0;
   const mention = new RegExp(`(?<![\\w.])${variable.name}\\b(?!\\.)`);
@@ -88,5 +98,7 @@ function embeddedFiles({ checker }: Flow, { func }: Variable): Value | undefined
   if (func.node.kind !== "ValueSpec" || func.node.values.length > 0) return undefined;
   const paths = checker.names.repository.embedded(func.file, func.node);
   const type = { kind: "foreign", path: "embed", name: "FS", args: [] } as const;
-  return paths.length > 0 ? { ...listOf(paths.map((path) => [constant(path)])), type: { ...type, args: [] } } : undefined;
+  return paths.length > 0
+    ? { ...listOf(paths.map((path) => [constant(path)])), type: { ...type, args: [] } }
+    : undefined;
 }

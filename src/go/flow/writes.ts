@@ -25,14 +25,22 @@ export interface Stored {
 
 /** What a write puts into a place of the given type. */
 export function stored(flow: Flow, { source, target }: Write, type: Type, frame: Frame): Stored {
-  if (source.kind !== "address") return { values: sourceValues(flow, source, target, type, frame), replaces: target.kind !== "Unary" };
+  if (source.kind !== "address")
+    return { values: sourceValues(flow, source, target, type, frame), replaces: target.kind !== "Unary" };
   const setting = boundSetting(flow, source.holder, source.pointer, frame);
   if (setting) return { values: setting, replaces: true };
-  const values = source.holder.kind === "Call" ? writtenThrough(flow, source.holder, source.pointer, type, frame, 0) : [];
+  const values =
+    source.holder.kind === "Call" ? writtenThrough(flow, source.holder, source.pointer, type, frame, 0) : [];
   return { values, replaces: values.length > 0 && values.every(({ taint }) => taint.settings.length > 0) };
 }
 
-function sourceValues(flow: Flow, source: Exclude<Source, { kind: "address" }>, target: Node, type: Type, frame: Frame): Value[] {
+function sourceValues(
+  flow: Flow,
+  source: Exclude<Source, { kind: "address" }>,
+  target: Node,
+  type: Type,
+  frame: Frame,
+): Value[] {
   switch (source.kind) {
     case "expr":
       return source.index === 0 ? flow.values(source.expr, frame) : laterResult(flow, source.expr, source.index, frame);
@@ -57,8 +65,11 @@ function sourceValues(flow: Flow, source: Exclude<Source, { kind: "address" }>, 
 /** A second result: of a call, or the `ok` of a map lookup or a type assertion. */
 function laterResult(flow: Flow, expr: Expr, index: number, frame: Frame): Value[] {
   if (expr.kind === "Call") return resultsOf(flow, expr, frame, index);
-  if (expr.kind === "Index") return valuesOfVerdict(containsKey(flow, flow.values(expr.base, frame), flow.values(expr.indices[0], frame)));
-  return expr.kind === "TypeAssert" && expr.type ? valuesOfVerdict(hasType(flow, expr.base, expr.type, frame)) : [unknown()];
+  if (expr.kind === "Index")
+    return valuesOfVerdict(containsKey(flow, flow.values(expr.base, frame), flow.values(expr.indices[0], frame)));
+  return expr.kind === "TypeAssert" && expr.type
+    ? valuesOfVerdict(hasType(flow, expr.base, expr.type, frame))
+    : [unknown()];
 }
 
 export function zeroOf(flow: Flow, written: Type, node: Node, frame: Frame | undefined): Value[] {
@@ -78,7 +89,8 @@ function writtenThrough(flow: Flow, call: Call, pointer: Expr, type: Type, frame
   const { kind } = flow.checker.types.underlying(type);
   if (type.kind !== "pointer" && (kind === "struct" || kind === "foreign" || kind === "unknown")) return [];
   const { frames, terms } = enteredBy(flow, call, frame);
-  if (frames.length === 0 || depth === DEEPEST_POINTER) return terms.length > 0 || frames.length > 0 ? unknownOf(flow, type, frame) : [];
+  if (frames.length === 0 || depth === DEEPEST_POINTER)
+    return terms.length > 0 || frames.length > 0 ? unknownOf(flow, type, frame) : [];
   return frames.flatMap((callee) => {
     const name = callee.func.signature?.params[call.args.indexOf(pointer)]?.name?.name;
     const body = flow.checker.bodyOf(callee.func);
@@ -86,7 +98,9 @@ function writtenThrough(flow: Flow, call: Call, pointer: Expr, type: Type, frame
     const passedOn = body.calls.flatMap((inner) =>
       inner.args
         .filter((arg) => arg.kind === "Ident" && arg.name === name)
-        .flatMap((arg) => boundSetting(flow, inner, arg, callee) ?? writtenThrough(flow, inner, arg, type, callee, depth + 1)),
+        .flatMap(
+          (arg) => boundSetting(flow, inner, arg, callee) ?? writtenThrough(flow, inner, arg, type, callee, depth + 1),
+        ),
     );
     const values = [...direct.flatMap((write) => stored(flow, write, type, callee).values), ...passedOn];
     return values.length > 0 || body.calls.length === 0 ? values : [unknown(type)];
@@ -113,7 +127,14 @@ export function settle(flow: Flow, initial: Value[], writes: PlacedWrite[], type
     if (reader && fillsDefault(flow, write, reader, type)) continue;
     const guards = guardsAt(flow.checker.bodyOf(write.func).guards, write.target.start);
     const running = flow.reach.of(write.func);
-    const local = running.level === NO ? running : judgeGuards(flow, guards.filter((guard) => !(reader?.func === write.func && spans(guard, reader.node.start))), frame);
+    const local =
+      running.level === NO
+        ? running
+        : judgeGuards(
+            flow,
+            guards.filter((guard) => !(reader?.func === write.func && spans(guard, reader.node.start))),
+            frame,
+          );
     const outcome = running.level <= UNSURE ? and(running, local) : local;
     taint = joinTaints(taint, taintFrom(outcome));
     if (outcome.level === NO) continue;
@@ -125,7 +146,8 @@ export function settle(flow: Flow, initial: Value[], writes: PlacedWrite[], type
       continue;
     }
     const isSetting = local.settings.length > 0 || taintOf(values).settings.length > 0;
-    const isSure = outcome.level >= USUAL || (outcome.level === MAYBE && guards.every(({ test }) => test.kind === "past"));
+    const isSure =
+      outcome.level >= USUAL || (outcome.level === MAYBE && guards.every(({ test }) => test.kind === "past"));
     if (isSure && (precedes || isSetting)) first = [];
     if (isSure && (precedes || local.settings.length > 0)) [later, flags.length] = [precedes ? [] : later, 0];
     later.push(...values);
@@ -137,6 +159,10 @@ export function settle(flow: Flow, initial: Value[], writes: PlacedWrite[], type
 function fillsDefault(flow: Flow, write: Write, reader: Site, type: Type): boolean {
   if (write.func !== reader.func || write.offset < reader.node.start || typeKey(type) === "bool") return false;
   return guardsAt(flow.checker.bodyOf(write.func).guards, write.target.start).some(
-    ({ test }) => test.kind === "condition" && test.holds && spans(test.expr, reader.node.start) && typeKey(flow.checker.types.underlying(type)) === "string",
+    ({ test }) =>
+      test.kind === "condition" &&
+      test.holds &&
+      spans(test.expr, reader.node.start) &&
+      typeKey(flow.checker.types.underlying(type)) === "string",
   );
 }

@@ -32,7 +32,8 @@ export function flagValue({ settings }: Flow, flag: Flag): Value[] {
   const taint = { settings: [setting], unsure: false };
   const uses = name === undefined ? [] : settings.flag(flag.names);
   if (!uses) return [unknownSetting(setting)];
-  if (flag.type === "bool" && name !== undefined && settings.flag([`no-${name}`])?.length) return [constant(false, taint)];
+  if (flag.type === "bool" && name !== undefined && settings.flag([`no-${name}`])?.length)
+    return [constant(false, taint)];
   const texts = uses.map(({ attached, next }) => attached ?? (flag.type === "bool" ? "true" : (next ?? null)));
   if (texts.length > 0) return [parsed(flag.type, texts, taint)];
   for (const variable of flag.variables) {
@@ -50,7 +51,16 @@ export function parsed(type: FlagType, texts: (string | null)[], taint: Taint): 
   const notKnown = unknownSetting(taint.settings[0] ?? "a flag");
   const text = texts.at(-1);
   if (texts.includes(null) || typeof text !== "string") return notKnown;
-  if (type === "list") return listOf(texts.flatMap((one) => (one ? one.split(",") : [])).map((item) => [constant(item, taint)]), taint);
-  const value = { string: text, bool: parseBool(text), number: /^-?\d/.test(text) ? Number.parseFloat(text) : undefined, other: undefined }[type];
+  if (type === "list")
+    return listOf(
+      texts.flatMap((one) => (one ? one.split(",") : [])).map((item) => [constant(item, taint)]),
+      taint,
+    );
+  const value = {
+    string: text,
+    bool: parseBool(text),
+    number: /^-?\d/.test(text) ? Number.parseFloat(text) : undefined,
+    other: undefined,
+  }[type];
   return value === undefined ? notKnown : constant(value, taint);
 }

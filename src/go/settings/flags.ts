@@ -3,7 +3,16 @@ import { elementsOf } from "../flow/collections.ts";
 import { select } from "../flow/fields.ts";
 import type { Flow } from "../flow/flow.ts";
 import type { Frame } from "../flow/frame.ts";
-import { constant, type MemberOf, onlyString, type Result, stringsOf, UNTAINTED, unknownSetting, type Value } from "../flow/value.ts";
+import {
+  constant,
+  type MemberOf,
+  onlyString,
+  type Result,
+  stringsOf,
+  UNTAINTED,
+  unknownSetting,
+  type Value,
+} from "../flow/value.ts";
 import type { Call, Composite, Expr } from "../syntax/ast.ts";
 import { lastName } from "../types/symbols.ts";
 import { nameOf } from "../types/type.ts";
@@ -17,7 +26,9 @@ const GETS = new RegExp(`^(Get)?(${TYPES})$`);
 /** The flag that a call or a literal binds to a pointer, if it does. */
 export function boundSetting(flow: Flow, holder: Call | Composite, pointer: Expr, frame: Frame): Value[] | undefined {
   if (holder.kind === "Composite") {
-    const isDestination = holder.elements.some(({ key, value }) => value === pointer && lastName(key) === "Destination");
+    const isDestination = holder.elements.some(
+      ({ key, value }) => value === pointer && lastName(key) === "Destination",
+    );
     const flag = isDestination ? urfaveFlag(flow, holder, frame) : undefined;
     return flag && flagValue(flow, flag);
   }
@@ -29,10 +40,12 @@ export function boundSetting(flow: Flow, holder: Call | Composite, pointer: Expr
 
 /** The flag that a call returns, if it does. */
 export function settingResult(flow: Flow, { callee, call, frame, index }: Result): Value[] | undefined {
-  if (!GETS.test(callee.name) && !DEFINES.test(callee.name) && !KINGPIN.test(callee.name) && callee.name !== "Changed") return undefined;
+  if (!GETS.test(callee.name) && !DEFINES.test(callee.name) && !KINGPIN.test(callee.name) && callee.name !== "Changed")
+    return undefined;
   if (index > 0) return undefined;
   const isViper = callee.kind === "foreign" && callee.path.endsWith("/viper");
-  if (call.args.length === 1 && (isViper || (callee.kind === "member" && holdsFlags(callee)))) return lookedUp(flow, callee.name, call, frame);
+  if (call.args.length === 1 && (isViper || (callee.kind === "member" && holdsFlags(callee))))
+    return lookedUp(flow, callee.name, call, frame);
   if (callee.kind === "foreign" && !/(^|\/)p?flag$/.test(callee.path)) return undefined;
   const flag = definedBy(flow, call, frame);
   return flag && flagValue(flow, flag);
@@ -51,13 +64,19 @@ function definedBy(flow: Flow, call: Call, frame: Frame): Flag | undefined {
   if (chained || (!type && !isVar) || args.length !== (type ? 3 : 2) + (hasShort ? 1 : 0)) return chained;
   const names = args.slice(0, hasShort ? 2 : 1).map((arg) => onlyString(flow.values(arg, frame)));
   const [long] = names;
-  if (long === undefined) return { names: ["?"], type: "other", variables: [], fallback: () => [unknownSetting("a flag")] };
+  if (long === undefined)
+    return { names: ["?"], type: "other", variables: [], fallback: () => [unknownSetting("a flag")] };
   const fallback = type ? args.at(-2) : undefined;
   const target = isVar ? call.args[0] : undefined;
   const kind = type ? flagType(type) : typeOfTarget(flow, target, frame);
   // In `BoolVar(&o.X, "x", o.X, "")` the default is what the field held before.
   const values = (): Value[] => (fallback ? flow.values(fallback, frame) : []);
-  return { names: names.filter((one) => one !== undefined && one !== ""), type: kind, variables: [], fallback: values } as Flag;
+  return {
+    names: names.filter((one) => one !== undefined && one !== ""),
+    type: kind,
+    variables: [],
+    fallback: values,
+  } as Flag;
 }
 
 /** The type of a flag that parses itself, going by what it is stored in. */
@@ -72,7 +91,10 @@ function kingpinFlag(flow: Flow, call: Call, frame: Frame): Flag | undefined {
   let link = call.callee.kind === "Selector" ? flow.values(call.callee.base, frame)[0] : undefined;
   while (link?.kind === "result" && !given.has("Flag")) {
     const { call: step, frame: at } = link;
-    given.set(link.callee.name, step.spread ? elementsOf(flow, flow.values(step.args[0], at)) : flow.values(step.args[0], at));
+    given.set(
+      link.callee.name,
+      step.spread ? elementsOf(flow, flow.values(step.args[0], at)) : flow.values(step.args[0], at),
+    );
     link = link.callee.kind === "member" ? link.callee.of : undefined;
   }
   const name = onlyString(given.get("Flag") ?? []);
@@ -95,12 +117,22 @@ function urfaveFlag(flow: Flow, literal: Composite, frame: Frame): Flag | undefi
   const given = (field: string): Value[] => select(flow, flag, field).filter(({ kind }) => kind !== "member");
   const texts = (field: string): string[] =>
     given(field).flatMap((value) => {
-      const items = value.kind === "result" ? value.call.args.flatMap((arg) => flow.values(arg, value.frame)) : value.kind === "collection" ? elementsOf(flow, [value]) : [value];
+      const items =
+        value.kind === "result"
+          ? value.call.args.flatMap((arg) => flow.values(arg, value.frame))
+          : value.kind === "collection"
+            ? elementsOf(flow, [value])
+            : [value];
       return stringsOf(items) ?? [];
     });
   const kind = flagType(type.name);
   const variables = ["EnvVars", "EnvVar", "Sources"].flatMap(texts);
-  return { names: [...texts("Name"), ...texts("Aliases")], type: kind, variables, fallback: () => (given("Value").length > 0 ? given("Value") : zeroFlag(kind)) };
+  return {
+    names: [...texts("Name"), ...texts("Aliases")],
+    type: kind,
+    variables,
+    fallback: () => (given("Value").length > 0 ? given("Value") : zeroFlag(kind)),
+  };
 }
 
 /** A flag that is read by name, as in `cmd.Flags().GetBool("x")`. Its definition is somewhere else. */
@@ -113,11 +145,21 @@ function lookedUp(flow: Flow, getter: string, call: Call, frame: Frame): Value[]
   }
   const type = getter.replace(/^Get/, "");
   const definitions = [
-    ...["", "P", "Var", "VarP"].flatMap((suffix) => flow.graph.foreignCalls.get(type + suffix)).map(({ func, node }) => definedBy(flow, node, flow.frameOf(func))),
+    ...["", "P", "Var", "VarP"]
+      .flatMap((suffix) => flow.graph.foreignCalls.get(type + suffix))
+      .map(({ func, node }) => definedBy(flow, node, flow.frameOf(func))),
     ...[...flow.graph.literals.entries()]
       .flatMap(([key, sites]) => (key.includes("urfave/cli") && key.endsWith("Flag") ? sites : []))
       .map(({ func, node }) => urfaveFlag(flow, node, flow.frameOf(func))),
   ];
   const fallback = (): Value[] => [unknownSetting(`--${name}`)];
-  return flagValue(flow, definitions.find((flag) => flag?.names.includes(name)) ?? { names: [name], type: flagType(type), variables: [], fallback });
+  return flagValue(
+    flow,
+    definitions.find((flag) => flag?.names.includes(name)) ?? {
+      names: [name],
+      type: flagType(type),
+      variables: [],
+      fallback,
+    },
+  );
 }

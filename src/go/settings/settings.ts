@@ -23,7 +23,10 @@ export class Settings {
   /** With this set, flags and variables are all unknown, which shows what any configuration could do. */
   private open = true;
   /** For each setting that was read: how to read it, and what it last was. */
-  private readonly readers = new Map<string, { read: (launch: Launch | undefined, open: boolean) => unknown; last: string }>();
+  private readonly readers = new Map<
+    string,
+    { read: (launch: Launch | undefined, open: boolean) => unknown; last: string }
+  >();
 
   constructor(private readonly memo: Memo) {}
 
@@ -32,7 +35,7 @@ export class Settings {
     this.open = open || !launch;
     this.memo.invalidate((key) => {
       const reader = this.readers.get(key);
-      const now = JSON.stringify([reader?.read(this.launch, this.open)]);
+      const now = fingerprint(reader?.read(this.launch, this.open));
       const hasChanged = now !== reader?.last;
       if (reader) reader.last = now;
       return hasChanged;
@@ -41,13 +44,13 @@ export class Settings {
 
   /** Equal for two launches that agree on every setting that has been read so far. */
   stateOf(launch: Launch | undefined, open: boolean): string {
-    return JSON.stringify([open, ...[...this.readers.values()].map(({ read }) => [read(launch, open || !launch)])]);
+    return [open, ...[...this.readers.values()].map(({ read }) => fingerprint(read(launch, open || !launch)))].join();
   }
 
   /** Reads something of the launch, and notes that the answers being worked out depend on it. */
   track<T>(key: string, read: (launch: Launch | undefined, open: boolean) => T): T {
     const current = (): T => read(this.launch, this.open);
-    if (!this.readers.has(key)) this.readers.set(key, { read, last: JSON.stringify([current()]) });
+    if (!this.readers.has(key)) this.readers.set(key, { read, last: fingerprint(current()) });
     this.memo.read(key);
     return current();
   }
@@ -68,7 +71,11 @@ export class Settings {
     return this.track(`$${name}`, (launch, open) => {
       if (!launch || open) return null;
       const isSet = Object.hasOwn(launch.env, name);
-      return isSet ? launch.env[name] : launch.openEnv || name.startsWith("KUBERNETES_SERVICE_") || name === "HOSTNAME" ? null : undefined;
+      return isSet
+        ? launch.env[name]
+        : launch.openEnv || name.startsWith("KUBERNETES_SERVICE_") || name === "HOSTNAME"
+          ? null
+          : undefined;
     });
   }
 
@@ -95,4 +102,8 @@ export class Settings {
     const text = path === undefined ? undefined : this.track(`file ${path}`, (launch) => launch?.files[path]);
     return [text === undefined ? unknown() : constant(wantsError ? null : text)];
   }
+}
+
+function fingerprint(reading: unknown): string {
+  return JSON.stringify(reading) ?? "unset";
 }

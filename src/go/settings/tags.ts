@@ -14,7 +14,10 @@ export function taggedSetting(flow: Flow, { name, field, type }: StructField): V
   const dashed = name.replace(/([a-z0-9])([A-Z])|([A-Z])([A-Z][a-z])/g, "$1$3-$2$4").toLowerCase();
   const flag = read("long") ?? read("flag") ?? (read("help") === undefined ? undefined : (read("name") ?? dashed));
   const [variable, ...options] = (read("env") ?? read("envconfig") ?? "").split(",");
-  const written = read("default") ?? read("envDefault") ?? options.find((option) => option.trim().startsWith("default="))?.split("=")[1];
+  const written =
+    read("default") ??
+    read("envDefault") ??
+    options.find((option) => option.trim().startsWith("default="))?.split("=")[1];
   const kind = flagType(typeKey(shape));
   // A prefix may be added where the struct is processed.
   const variables = variable ? [flow.settings.variableFor(variable) ?? variable] : [];

@@ -54,7 +54,13 @@ export class BodyReader {
     this.body.results = node.type.results.flatMap((field) => add(field, "result", { kind: "zero" }) ?? []);
   }
 
-  private declare(node: ast.Ident, role: Variable["role"], type: ast.Expr | undefined, source: Source, offset: number): Variable {
+  private declare(
+    node: ast.Ident,
+    role: Variable["role"],
+    type: ast.Expr | undefined,
+    source: Source,
+    offset: number,
+  ): Variable {
     const { func } = this;
     const writes = [{ func, target: node, offset, source }];
     const variable: Variable = { kind: "variable", name: node.name, role, func, node, type, writes };
@@ -63,7 +69,8 @@ export class BodyReader {
   }
 
   private write(target: ast.Expr, source: Source, offset: number): void {
-    const place = target.kind === "Unary" && target.op === "*" && target.operand.kind === "Ident" ? target.operand : target;
+    const place =
+      target.kind === "Unary" && target.op === "*" && target.operand.kind === "Ident" ? target.operand : target;
     const write = { func: this.func, target, offset, source };
     const symbol = place.kind === "Ident" ? this.names.lookup(place, this.func) : undefined;
     const isLocal = symbol?.kind === "variable" && symbol.role !== "global";
@@ -273,7 +280,8 @@ export class BodyReader {
       this.expr(right);
       return [];
     };
-    if (op === "&&" || op === "||") this.guarded({ kind: "condition", expr: left, holds: op === "&&" }, right, readRight);
+    if (op === "&&" || op === "||")
+      this.guarded({ kind: "condition", expr: left, holds: op === "&&" }, right, readRight);
     else readRight();
   }
 
@@ -291,7 +299,8 @@ export class BodyReader {
     this.body.composites.push(node);
     for (const { key, value } of node.elements) {
       for (const part of [key, value])
-        if (part?.kind === "Composite" && !part.type) this.body.holders.set(part, { literal: node, isKey: part === key });
+        if (part?.kind === "Composite" && !part.type)
+          this.body.holders.set(part, { literal: node, isKey: part === key });
       if (key && key.kind !== "Ident") this.expr(key);
       this.operand(value, node);
     }

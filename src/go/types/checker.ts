@@ -34,7 +34,8 @@ export class Checker {
   bodyOf(func: Func): Body {
     const known = this.bodies.get(func);
     if (known) return known;
-    if (func.node.kind === "ValueSpec" || !this.isOpaque(func)) return new BodyReader(func, this.names, this.bodies).read();
+    if (func.node.kind === "ValueSpec" || !this.isOpaque(func))
+      return new BodyReader(func, this.names, this.bodies).read();
     return emptyBody();
   }
 
@@ -162,13 +163,16 @@ export class Checker {
     if (symbol?.kind === "foreign") return symbol;
     if (symbol?.kind === "func") {
       const { importPath } = symbol.file.package;
-      return this.isOpaque(symbol) ? { kind: "foreign", path: importPath, name: symbol.name } : { kind: "func", func: symbol, bindings: NO_BINDINGS };
+      return this.isOpaque(symbol)
+        ? { kind: "foreign", path: importPath, name: symbol.name }
+        : { kind: "func", func: symbol, bindings: NO_BINDINGS };
     }
     if (expr.kind === "Ident" && !symbol) return { kind: "builtin", name: expr.name };
     if (expr.kind !== "Selector" || symbol) return { kind: "value" };
     const member = this.memberOf(expr, func);
     if (member.kind === "field") return { kind: "value" };
-    if (member.kind === "method" && !this.isOpaque(member.func)) return { kind: "func", func: member.func, bindings: member.bindings };
+    if (member.kind === "method" && !this.isOpaque(member.func))
+      return { kind: "func", func: member.func, bindings: member.bindings };
     return { kind: "method", selector: expr, receiver: this.typeOf(expr.base, func), member };
   }
 
@@ -184,14 +188,21 @@ export class Checker {
     if (signature.kind !== "func" || !result) return UNKNOWN_TYPE;
     const isGeneric = callee.kind === "func" && callee.func.typeParams.length > 0;
     const inferred = isGeneric ? inferBindings(this, callee.func, { func, node: call }) : NO_BINDINGS;
-    return this.types.resolve(result.type, signature.scope, isGeneric ? new Map([...signature.bindings, ...inferred]) : signature.bindings);
+    return this.types.resolve(
+      result.type,
+      signature.scope,
+      isGeneric ? new Map([...signature.bindings, ...inferred]) : signature.bindings,
+    );
   }
 
   private builtinType(name: string, first: Expr, func: Func): Type {
     if (name === "append") return this.typeOf(first, func);
     if (name === "make") return this.types.resolve(first, func);
     if (name !== "new") return name === "len" ? basic("int") : UNKNOWN_TYPE;
-    return { kind: "pointer", element: this.newsType(first, func) ? this.types.resolve(first, func) : this.typeOf(first, func) };
+    return {
+      kind: "pointer",
+      element: this.newsType(first, func) ? this.types.resolve(first, func) : this.typeOf(first, func),
+    };
   }
 
   /** Whether the operand of `new` is a type. Since Go 1.26 it may be a value; a foreign name is taken for a type. */

@@ -1,7 +1,17 @@
 import type { Expr, Field } from "../syntax/ast.ts";
 import type { Names } from "./names.ts";
 import { type Func, lastName, type Scope, type TypeDecl } from "./symbols.ts";
-import { type Bindings, basic, bindingsOf, NO_BINDINGS, nameOf, pointee, substitute, type Type, UNKNOWN_TYPE } from "./type.ts";
+import {
+  type Bindings,
+  basic,
+  bindingsOf,
+  NO_BINDINGS,
+  nameOf,
+  pointee,
+  substitute,
+  type Type,
+  UNKNOWN_TYPE,
+} from "./type.ts";
 
 const BASIC = /^(bool|string|error|any|byte|rune|u?int(8|16|32|64|ptr)?|float(32|64)|complex(64|128))$/;
 /** Deeper embedding or aliasing than this is taken to be a cycle. */
@@ -49,7 +59,9 @@ export class DeclaredTypes {
   private resolveOnce(node: Expr, scope: Scope): Type {
     switch (node.kind) {
       case "Unary":
-        return node.op === "*" ? { kind: "pointer", element: this.resolve(node.operand, scope) } : this.resolve(node.operand, scope);
+        return node.op === "*"
+          ? { kind: "pointer", element: this.resolve(node.operand, scope) }
+          : this.resolve(node.operand, scope);
       case "ArrayType":
       case "ChanType":
       case "Ellipsis":
@@ -63,7 +75,11 @@ export class DeclaredTypes {
       case "FuncType":
         return { kind: "func", node, scope, bindings: NO_BINDINGS };
       case "Index":
-        return this.named(node.base, scope, node.indices.map((index) => this.resolve(index, scope)));
+        return this.named(
+          node.base,
+          scope,
+          node.indices.map((index) => this.resolve(index, scope)),
+        );
       default:
         return this.named(node, scope, []);
     }
@@ -73,7 +89,8 @@ export class DeclaredTypes {
     const symbol = this.names.symbolOf(expr, scope);
     if (symbol?.kind === "foreign") return { ...symbol, args };
     if (symbol?.kind === "typeParam") return { kind: "param", param: symbol };
-    if (symbol?.kind !== "type") return !symbol && expr.kind === "Ident" && BASIC.test(expr.name) ? basic(expr.name) : UNKNOWN_TYPE;
+    if (symbol?.kind !== "type")
+      return !symbol && expr.kind === "Ident" && BASIC.test(expr.name) ? basic(expr.name) : UNKNOWN_TYPE;
     const type: Type = { kind: "named", decl: symbol, args };
     return symbol.spec.alias ? this.resolve(symbol.spec.type, symbol, bindingsOf(type)) : type;
   }
@@ -84,14 +101,17 @@ export class DeclaredTypes {
     if (expr.kind === "Index") return this.isType(expr.base, scope);
     if (expr.kind !== "Ident" && expr.kind !== "Selector") return expr.kind.endsWith("Type");
     const symbol = this.names.symbolOf(expr, scope);
-    return symbol ? symbol.kind === "type" || symbol.kind === "typeParam" : expr.kind === "Ident" && BASIC.test(expr.name);
+    return symbol
+      ? symbol.kind === "type" || symbol.kind === "typeParam"
+      : expr.kind === "Ident" && BASIC.test(expr.name);
   }
 
   /** What a named type or a pointer to one is made of. A type parameter gives its constraint. */
   underlying(type: Type): Type {
     let current = pointee(type);
     for (let depth = 0; depth < DEEPEST; depth++) {
-      if (current.kind === "named") current = pointee(this.resolve(current.decl.spec.type, current.decl, bindingsOf(current)));
+      if (current.kind === "named")
+        current = pointee(this.resolve(current.decl.spec.type, current.decl, bindingsOf(current)));
       else if (current.kind === "param" && current.param.constraint)
         current = pointee(this.resolve(current.param.constraint, current.param.owner));
       else return current;
@@ -152,7 +172,9 @@ export class DeclaredTypes {
   /** The methods that an interface declares where we can see them, embedded interfaces included. */
   methodNames(type: Type, depth = 0): string[] {
     if (depth > DEEPEST || this.underlying(type).kind !== "interface") return [];
-    return this.fieldsOf(type).flatMap((part) => (part.field.name ? [part.name] : this.methodNames(part.type, depth + 1)));
+    return this.fieldsOf(type).flatMap((part) =>
+      part.field.name ? [part.name] : this.methodNames(part.type, depth + 1),
+    );
   }
 
   /** Whether a type has the methods of an interface, by name. A foreign embedded field is given the benefit of doubt. */

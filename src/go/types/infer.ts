@@ -21,7 +21,11 @@ export function inferBindings(checker: Checker, generic: Func, { func, node: cal
     } else if (pattern.kind === "func" && actual.kind === "func") {
       const theirs = [...actual.node.params, ...actual.node.results];
       for (const [index, ours] of [...pattern.node.params, ...pattern.node.results].entries())
-        if (theirs[index]) unify(types.resolve(ours.type, pattern.scope), types.resolve(theirs[index].type, actual.scope, actual.bindings));
+        if (theirs[index])
+          unify(
+            types.resolve(ours.type, pattern.scope),
+            types.resolve(theirs[index].type, actual.scope, actual.bindings),
+          );
     }
   };
 

@@ -62,7 +62,9 @@ export class Names {
 
   /** What runs when a package is imported. Looking at its text first spares parsing the many that run nothing. */
   initializersOf(found: GoPackage): Func[] {
-    const mayHaveSome = found.files.some((file) => this.policy.readsFile(file) && /^(func init\(|var _ =|\t_ += )/m.test(file.text));
+    const mayHaveSome = found.files.some(
+      (file) => this.policy.readsFile(file) && /^(func init\(|var _ =|\t_ += )/m.test(file.text),
+    );
     return mayHaveSome && !this.policy.readsOnlyTypes(found) ? this.scopeOf(found).initializers : [];
   }
 
@@ -125,7 +127,8 @@ function noteAssertion(spec: ValueSpec, file: SourceFile, scope: PackageScope): 
   const value = spec.values[0]?.kind === "Unary" ? spec.values[0].operand : spec.values[0];
   const written = value?.kind === "Composite" ? value.type : value?.kind === "Call" ? value.callee : undefined;
   const decl = scope.members.get(lastName(written) ?? "");
-  if (decl?.kind === "type" && spec.type) decl.assertions.push({ func: newFunc("_", spec, file, undefined), node: spec.type });
+  if (decl?.kind === "type" && spec.type)
+    decl.assertions.push({ func: newFunc("_", spec, file, undefined), node: spec.type });
 }
 
 function declareValues(spec: ValueSpec, file: SourceFile, scope: PackageScope): void {
@@ -141,7 +144,10 @@ function declareValues(spec: ValueSpec, file: SourceFile, scope: PackageScope): 
 }
 
 /** What the name at `index` on the left of a declaration or an assignment gets. */
-export function sourceAt(values: Expr[], index: number): { kind: "zero" } | { kind: "expr"; expr: Expr; index: number } {
+export function sourceAt(
+  values: Expr[],
+  index: number,
+): { kind: "zero" } | { kind: "expr"; expr: Expr; index: number } {
   const own = values[index];
   if (own) return { kind: "expr", expr: own, index: 0 };
   return values[0] ? { kind: "expr", expr: values[0], index } : { kind: "zero" };
@@ -168,14 +174,34 @@ export function newFunc(
   parent: Func | undefined,
 ): Func {
   const signature = node.kind === "ValueSpec" ? undefined : node.type;
-  const func: Func = { kind: "func", name, node, signature, file, parent, names: new Map(), owner: undefined, typeParams: [] };
+  const func: Func = {
+    kind: "func",
+    name,
+    node,
+    signature,
+    file,
+    parent,
+    names: new Map(),
+    owner: undefined,
+    typeParams: [],
+  };
   if (node.kind === "FuncDecl") declareTypeParams(func, node.typeParams);
   return func;
 }
 
 export function newTypeDecl(spec: TypeSpec, file: SourceFile, parent: Func | undefined): TypeDecl {
   const name = spec.name.name;
-  const decl: TypeDecl = { kind: "type", name, spec, file, parent, names: new Map(), typeParams: [], methods: new Map(), assertions: [] };
+  const decl: TypeDecl = {
+    kind: "type",
+    name,
+    spec,
+    file,
+    parent,
+    names: new Map(),
+    typeParams: [],
+    methods: new Map(),
+    assertions: [],
+  };
   declareTypeParams(decl, spec.typeParams);
   return decl;
 }

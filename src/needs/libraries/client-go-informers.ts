@@ -17,22 +17,41 @@ function inform(probe: Probe, found: (Target | undefined)[], scope: Scope[], sel
   const namespace = selector.get("metadata.namespace");
   const narrowed = namespace && scope[0]?.kind === "cluster" ? scopesOf(probe, namespace, CLUSTER) : scope;
   for (const target of probe.known(found, LIST_WATCH))
-    probe.need(target, LIST_WATCH, { cause: "watch", reason: "an informer lists and watches", scope: narrowed, ...narrowing(probe, selector) });
+    probe.need(target, LIST_WATCH, {
+      cause: "watch",
+      reason: "an informer lists and watches",
+      scope: narrowed,
+      ...narrowing(probe, selector),
+    });
 }
 
 /** Informs with the namespace and the selector of the factory that a value came from. */
 function informVia(probe: Probe, value: Value, found: (Target | undefined)[]): void {
   const { flow } = probe;
-  const factory = lineage(value).find((link) => link.kind === "result" && /InformerFactory|^InformersFor$/.test(link.callee.name));
+  const factory = lineage(value).find(
+    (link) => link.kind === "result" && /InformerFactory|^InformersFor$/.test(link.callee.name),
+  );
   if (isElsewhere(probe, value)) return;
   if (factory?.kind !== "result") return inform(probe, found, [UNKNOWN_SCOPE], new Map([["?", []]]));
   const { name } = factory.callee;
-  if (name === "InformersFor") return inform(probe, found, scopesOf(probe, argOf(flow, factory, 0), CLUSTER), new Map());
-  if (name.includes("Filtered")) return inform(probe, found, scopesOf(probe, argOf(flow, factory, 2), CLUSTER), selectorOfOptions(probe, argOf(flow, factory, 3)));
+  if (name === "InformersFor")
+    return inform(probe, found, scopesOf(probe, argOf(flow, factory, 0), CLUSTER), new Map());
+  if (name.includes("Filtered"))
+    return inform(
+      probe,
+      found,
+      scopesOf(probe, argOf(flow, factory, 2), CLUSTER),
+      selectorOfOptions(probe, argOf(flow, factory, 3)),
+    );
   const options = restOf(flow, factory, 2);
-  const given = (option: string): Value[] => options.flatMap((one) => (isResult(one, option) ? argOf(flow, one, 0) : []));
+  const given = (option: string): Value[] =>
+    options.flatMap((one) => (isResult(one, option) ? argOf(flow, one, 0) : []));
   const isOpen = options.some((option) => option.kind !== "result" || option.taint.unsure);
-  const scope = isOpen ? [UNKNOWN_SCOPE] : given("WithNamespace").length > 0 ? scopesOf(probe, given("WithNamespace"), CLUSTER) : [CLUSTER];
+  const scope = isOpen
+    ? [UNKNOWN_SCOPE]
+    : given("WithNamespace").length > 0
+      ? scopesOf(probe, given("WithNamespace"), CLUSTER)
+      : [CLUSTER];
   inform(probe, found, scope, selectorOfOptions(probe, given("WithTweakListOptions")));
 }
 
@@ -48,22 +67,37 @@ function register(probe: Probe): void {
 
 function forResource(probe: Probe): void {
   if (probe.args.length !== 1 || probe.hasOwnImplementation) return;
-  for (const factory of probe.several(probe.receivers())) informVia(probe, factory, resourceTargets(probe, probe.arg(0)));
+  for (const factory of probe.several(probe.receivers()))
+    informVia(probe, factory, resourceTargets(probe, probe.arg(0)));
 }
 
 /** `NewPodInformer(client, namespace, …)` and its like. A cluster-scoped kind takes no namespace. */
 function standalone(probe: Probe): void {
   const { path, name } = probe;
-  if (!/\/(informers|externalversions|dynamicinformer|metadatainformer)(\/|$)/.test(path) || probe.arg(0).every((client) => isElsewhere(probe, client))) return;
+  if (
+    !/\/(informers|externalversions|dynamicinformer|metadatainformer)(\/|$)/.test(path) ||
+    probe.arg(0).every((client) => isElsewhere(probe, client))
+  )
+    return;
   const selector = name.includes("Filtered") ? selectorOfOptions(probe, probe.arg(-1)) : new Map();
   const kind = name.replace(/^New(Filtered)?|Informer$/g, "");
-  if (kind === "Dynamic" || kind === "Metadata") inform(probe, resourceTargets(probe, probe.arg(1)), scopesOf(probe, probe.arg(2), CLUSTER), selector);
-  else inform(probe, [probe.kinds.ofClientset(undefined, pluralOf(kind), path, probe.module)], scopesOf(probe, probe.arg(1), CLUSTER), selector);
+  if (kind === "Dynamic" || kind === "Metadata")
+    inform(probe, resourceTargets(probe, probe.arg(1)), scopesOf(probe, probe.arg(2), CLUSTER), selector);
+  else
+    inform(
+      probe,
+      [probe.kinds.ofClientset(undefined, pluralOf(kind), path, probe.module)],
+      scopesOf(probe, probe.arg(1), CLUSTER),
+      selector,
+    );
 }
 
 function listWatch(probe: Probe): void {
-  if (!probe.path.endsWith("client-go/tools/cache") || probe.arg(0).every((client) => isElsewhere(probe, client))) return;
-  const selector = probe.name.includes("Filtered") ? selectorOfOptions(probe, probe.arg(3)) : selectorOf(probe, probe.arg(3));
+  if (!probe.path.endsWith("client-go/tools/cache") || probe.arg(0).every((client) => isElsewhere(probe, client)))
+    return;
+  const selector = probe.name.includes("Filtered")
+    ? selectorOfOptions(probe, probe.arg(3))
+    : selectorOf(probe, probe.arg(3));
   const targets = textsOf(probe.flow, probe.arg(1)).flatMap((plural) => restTargets(probe, probe.arg(0), plural));
   inform(probe, targets, scopesOf(probe, probe.arg(2), CLUSTER), selector);
 }

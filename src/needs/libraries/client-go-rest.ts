@@ -8,7 +8,14 @@ import { isElsewhere } from "../values/clusters.ts";
 import { CLUSTER, givenName, scopesOf, UNKNOWN_SCOPE } from "../values/namespaces.ts";
 import { argOf, isResult, lineage, parentOf, pathOf, restOf, textOf, textsOf } from "../values/terms.ts";
 
-const VERBS: Record<string, string> = { GET: "get", HEAD: "get", POST: "create", PUT: "update", PATCH: "patch", DELETE: "delete" };
+const VERBS: Record<string, string> = {
+  GET: "get",
+  HEAD: "get",
+  POST: "create",
+  PUT: "update",
+  PATCH: "patch",
+  DELETE: "delete",
+};
 const HOLE = "\0";
 
 /** A request's parts, however they were given. */
@@ -25,20 +32,37 @@ export function restTargets(probe: Probe, clients: Value[], plural: string | und
   const { kinds, module } = probe;
   const inGroups = clients.flatMap((client) => {
     const parent = isResult(client, "RESTClient") ? parentOf(client) : undefined;
-    const hint = lineage(client).map(pathOf).find((path) => /client/.test(path));
-    const target = parent && groupAccessor(parent) !== undefined ? kinds.ofClientset(groupAccessor(parent), plural, hint, module) : undefined;
+    const hint = lineage(client)
+      .map(pathOf)
+      .find((path) => /client/.test(path));
+    const target =
+      parent && groupAccessor(parent) !== undefined
+        ? kinds.ofClientset(groupAccessor(parent), plural, hint, module)
+        : undefined;
     return target?.namespaced === undefined ? [] : [target];
   });
   return inGroups.length > 0 ? inGroups : [kinds.ofPlural(undefined, plural.toLowerCase())];
 }
 
-function send(probe: Probe, method: string | undefined, { targets, subresource, namespace, name }: Parts, reason: string, isWatch = false): void {
+function send(
+  probe: Probe,
+  method: string | undefined,
+  { targets, subresource, namespace, name }: Parts,
+  reason: string,
+  isWatch = false,
+): void {
   const plain = method === undefined ? undefined : VERBS[method.toUpperCase()];
   if (!plain) return probe.unresolved("its HTTP method is not known");
   const verb = isWatch ? "watch" : name ? plain : ({ get: "list", delete: "deletecollection" }[plain] ?? plain);
   const wide = name ? UNKNOWN_SCOPE : CLUSTER;
   for (const target of probe.known(targets, [verb]))
-    probe.need(target, [verb], { cause: "call", reason, subresource, scope: namespace ? scopesOf(probe, namespace, wide) : wide, ...(name && { name: givenName(probe, name) }) });
+    probe.need(target, [verb], {
+      cause: "call",
+      reason,
+      subresource,
+      scope: namespace ? scopesOf(probe, namespace, wide) : wide,
+      ...(name && { name: givenName(probe, name) }),
+    });
 }
 
 /** Reads a path such as `/apis/apps/v1/namespaces/x/deployments/y/scale`. Discovery and health paths give nothing. */
@@ -46,11 +70,19 @@ function partsOfPath(probe: Probe, path: string): Parts | undefined {
   const [, group = "", rest] = /^\/(?:api|apis\/([^/]+))\/[^/]+\/([^?]+)/.exec(path) ?? [];
   if (rest === undefined) return undefined;
   const segments = rest.split("/");
-  const value = (segment: string | undefined): Value[] | undefined => (segment ? [segment.includes(HOLE) ? unknown() : constant(segment)] : undefined);
+  const value = (segment: string | undefined): Value[] | undefined =>
+    segment ? [segment.includes(HOLE) ? unknown() : constant(segment)] : undefined;
   const namespace = segments[0] === "namespaces" && segments.length > 2 ? segments.splice(0, 2)[1] : undefined;
   const [plural = HOLE, name, subresource] = segments;
-  const target = plural.includes(HOLE) ? undefined : probe.kinds.ofPlural(group.includes(HOLE) ? undefined : group, plural);
-  return { targets: [target], subresource: subresource?.replace(/\0.*/s, "") || undefined, namespace: value(namespace), name: value(name) };
+  const target = plural.includes(HOLE)
+    ? undefined
+    : probe.kinds.ofPlural(group.includes(HOLE) ? undefined : group, plural);
+  return {
+    targets: [target],
+    subresource: subresource?.replace(/\0.*/s, "") || undefined,
+    namespace: value(namespace),
+    name: value(name),
+  };
 }
 
 function spelt(value: Value): string {
@@ -62,27 +94,53 @@ function spelt(value: Value): string {
 function chainOf(probe: Probe, request: Value): { method: string | undefined; parts: Parts | undefined } | undefined {
   const { flow } = probe;
   const links = lineage(request).filter((link): link is Result => link.kind === "result");
-  const start = links.find((link) => /^(Get|Post|Put|Patch|Delete|Verb)$/.test(link.callee.name) && link.call.args.length <= 1);
+  const start = links.find(
+    (link) => /^(Get|Post|Put|Patch|Delete|Verb)$/.test(link.callee.name) && link.call.args.length <= 1,
+  );
   const client = start && parentOf(start);
   if (!start || !client || isElsewhere(probe, client)) return undefined;
   const given = (name: string): Value[] | undefined => {
     const link = links.find((one) => one.callee.name === name);
-    const later = link ? [] : callsOn(flow, request, name).flatMap(({ call, frame }) => flow.values(call.args[0], frame));
-    return link ? (name === "AbsPath" ? restOf(flow, link, 0) : argOf(flow, link, 0)) : later.length > 0 ? later : undefined;
+    const later = link
+      ? []
+      : callsOn(flow, request, name).flatMap(({ call, frame }) => flow.values(call.args[0], frame));
+    return link
+      ? name === "AbsPath"
+        ? restOf(flow, link, 0)
+        : argOf(flow, link, 0)
+      : later.length > 0
+        ? later
+        : undefined;
   };
   const method = start.callee.name === "Verb" ? textOf(flow, argOf(flow, start, 0)) : start.callee.name;
   const plurals = given("Resource");
   const path = given("AbsPath") ?? given("RequestURI");
-  if (!plurals) return path && { method, parts: partsOfPath(probe, `/${path.map(spelt).join("/")}`.replace(/\/+/g, "/")) };
+  if (!plurals)
+    return path && { method, parts: partsOfPath(probe, `/${path.map(spelt).join("/")}`.replace(/\/+/g, "/")) };
   const targets = textsOf(flow, plurals).flatMap((plural) => restTargets(probe, [client], plural));
-  return { method, parts: { targets, subresource: textOf(flow, given("SubResource") ?? []), namespace: given("Namespace"), name: given("Name") } };
+  return {
+    method,
+    parts: {
+      targets,
+      subresource: textOf(flow, given("SubResource") ?? []),
+      namespace: given("Namespace"),
+      name: given("Name"),
+    },
+  };
 }
 
 function run(probe: Probe): void {
   if (probe.args.length > 1) return;
   for (const request of probe.receivers()) {
     const chain = chainOf(probe, request);
-    if (chain?.parts) send(probe, chain.method, chain.parts, "this sends a request that is put together by hand", probe.name === "Watch");
+    if (chain?.parts)
+      send(
+        probe,
+        chain.method,
+        chain.parts,
+        "this sends a request that is put together by hand",
+        probe.name === "Watch",
+      );
   }
 }
 
@@ -90,21 +148,44 @@ function run(probe: Probe): void {
 function partsOfUrl(probe: Probe, url: Value): Parts | undefined {
   const request = lineage(url).find((link) => isResult(link, "URL"));
   if (request) return chainOf(probe, parentOf(request) ?? request)?.parts;
-  if (url.kind === "instance") return probe.flow.values(url.node.kind === "Composite" ? url.node.elements.find(({ key }) => key?.kind === "Ident" && key.name === "Path")?.value : undefined, url.frame ?? probe.frame).map((path) => partsOfPath(probe, spelt(path)))[0];
+  if (url.kind === "instance")
+    return probe.flow
+      .values(
+        url.node.kind === "Composite"
+          ? url.node.elements.find(({ key }) => key?.kind === "Ident" && key.name === "Path")?.value
+          : undefined,
+        url.frame ?? probe.frame,
+      )
+      .map((path) => partsOfPath(probe, spelt(path)))[0];
   const [host] = url.kind === "text" ? url.parts.filter((part) => part !== "") : [];
-  const isServer = (typeof host === "object" && host.kind === "member" && host.name === "Host") || /^https:\/\/kubernetes\.default/.test(spelt(url));
+  const isServer =
+    (typeof host === "object" && host.kind === "member" && host.name === "Host") ||
+    /^https:\/\/kubernetes\.default/.test(spelt(url));
   return isServer ? partsOfPath(probe, spelt(url).replace(/^(\0|https:\/\/[^/]+)/, "")) : undefined;
 }
 
 function stream(probe: Probe): void {
   if (!/client-go\/(tools\/(remotecommand|portforward)|transport\/spdy)$/.test(probe.path)) return;
   const isSocket = /Web[sS]ocket/.test(probe.name);
-  const urls = probe.arg(probe.name === "NewDialer" ? 3 : probe.name === "NewSPDYOverWebsocketDialer" ? 0 : probe.name.endsWith("ForTransports") ? 3 : 2);
+  const urls = probe.arg(
+    probe.name === "NewDialer"
+      ? 3
+      : probe.name === "NewSPDYOverWebsocketDialer"
+        ? 0
+        : probe.name.endsWith("ForTransports")
+          ? 3
+          : 2,
+  );
   const method = isSocket ? "GET" : textOf(probe.flow, probe.arg(probe.name === "NewSPDYExecutor" ? 1 : 2));
   const found = urls.flatMap((url) => partsOfUrl(probe, url) ?? []);
   if (found.length === 0) probe.unresolved("the URL that it streams from is not known", ["get", "create"]);
   for (const parts of found) {
-    send(probe, method, parts, isSocket ? "a WebSocket stream is authorized as a get" : "an SPDY stream is authorized by its HTTP method");
+    send(
+      probe,
+      method,
+      parts,
+      isSocket ? "a WebSocket stream is authorized as a get" : "an SPDY stream is authorized by its HTTP method",
+    );
     if (isSocket) send(probe, "POST", parts, "from Kubernetes 1.35 a WebSocket stream takes create as well");
   }
 }
@@ -125,7 +206,16 @@ export const clientGoRest: Library = {
   callbacks: ["ServeHTTP", "RoundTrip", "Collect"],
   calls: {
     ...each(["Do", "DoRaw", "Stream", "Watch"], run),
-    ...each(["NewSPDYExecutor", "NewSPDYExecutorForTransports", "NewWebSocketExecutor", "NewDialer", "NewSPDYOverWebsocketDialer"], stream),
+    ...each(
+      [
+        "NewSPDYExecutor",
+        "NewSPDYExecutorForTransports",
+        "NewWebSocketExecutor",
+        "NewDialer",
+        "NewSPDYOverWebsocketDialer",
+      ],
+      stream,
+    ),
     ...each(["NewRequest", "NewRequestWithContext", "Get", "Post"], plainHttp),
   },
 };

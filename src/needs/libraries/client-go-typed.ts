@@ -59,31 +59,51 @@ interface Endpoint {
 
 function endpointOf(probe: Probe, client: Value, first: number): Endpoint | undefined {
   const { flow } = probe;
-  const namespaceIn = (accessor: Result): Value[] | undefined => (accessor.call.args.length > 0 ? argOf(flow, accessor, 0) : undefined);
+  const namespaceIn = (accessor: Result): Value[] | undefined =>
+    accessor.call.args.length > 0 ? argOf(flow, accessor, 0) : undefined;
   const resource = isResult(client, "Namespace") ? parentOf(client) : client;
-  if (resource && isResult(resource, "Resource") && resource.call.args.length === 1 && resource.callee.kind === "member" && hasOptions(probe))
-    return { targets: resourceTargets(probe, argOf(flow, resource, 0)), namespace: isResult(client, "Namespace") ? namespaceIn(client) : undefined };
-  if (isResult(client, "Scales")) return { targets: resourceTargets(probe, probe.arg(first)), namespace: namespaceIn(client), subresource: "scale" };
+  if (
+    resource &&
+    isResult(resource, "Resource") &&
+    resource.call.args.length === 1 &&
+    resource.callee.kind === "member" &&
+    hasOptions(probe)
+  )
+    return {
+      targets: resourceTargets(probe, argOf(flow, resource, 0)),
+      namespace: isResult(client, "Namespace") ? namespaceIn(client) : undefined,
+    };
+  if (isResult(client, "Scales"))
+    return { targets: resourceTargets(probe, probe.arg(first)), namespace: namespaceIn(client), subresource: "scale" };
   if (isResult(client, "Evictions")) return { targets: [PODS], namespace: namespaceIn(client) };
   if (/Lister$|Informer$/.test(typeName(client))) return undefined;
   const typed = typedClientOf(probe, client);
   if (typed) return { targets: [typed.target], namespace: typed.accessor ? namespaceIn(typed.accessor) : [] };
   // The client could not be traced, but the call has the shape of one, and its object may tell the rest.
   if (!hasOptions(probe) || client.kind === "instance" || probe.hasOwnImplementation) return undefined;
-  return pathOf(client).includes("controller-runtime") || isResult(client, "GetClient") ? undefined : { targets: /^(Create|Update)/.test(probe.name) ? resourcesOf(probe, probe.arg(first)) : [undefined], namespace: [] };
+  return pathOf(client).includes("controller-runtime") || isResult(client, "GetClient")
+    ? undefined
+    : {
+        targets: /^(Create|Update)/.test(probe.name) ? resourcesOf(probe, probe.arg(first)) : [undefined],
+        namespace: [],
+      };
 }
 
 function hasOptions(probe: Probe): boolean {
   return probe.args.some((arg, index) => {
     const type = nameOf(probe.argType(index));
-    return type ? type.path.endsWith("/meta/v1") && type.name.endsWith("Options") : index > 0 && /opt/i.test(lastName(arg) ?? "");
+    return type
+      ? type.path.endsWith("/meta/v1") && type.name.endsWith("Options")
+      : index > 0 && /opt/i.test(lastName(arg) ?? "");
   });
 }
 
 /** Clients before v0.18 took no context. */
 function firstArgument(probe: Probe): number {
   const [first] = probe.args;
-  const isContext = nameOf(probe.argType(0))?.name === "Context" || (first && /ctx|context/i.test(sourceOf({ func: probe.frame.func, node: first })));
+  const isContext =
+    nameOf(probe.argType(0))?.name === "Context" ||
+    (first && /ctx|context/i.test(sourceOf({ func: probe.frame.func, node: first })));
   return isContext ? 1 : 0;
 }
 
@@ -101,10 +121,23 @@ function request(verb: string, fixed: string | undefined): Model {
     probe.several([...new Set(endpoints.flatMap(({ targets }) => targets.map((target) => target?.plural)))]);
     for (const { targets, namespace, subresource = fixed ?? trailingSubresource(probe) } of endpoints)
       for (const target of probe.known(targets, [verb])) {
-        const details = { subresource, scope: scopes(probe, verb, namespace), ...naming(probe, verb, subresource, first) };
-        probe.need(target, [verb], { cause: "call", reason: `this sends ${/^[aeiou]/.test(verb) ? "an" : "a"} ${verb} to the API server`, ...details });
+        const details = {
+          subresource,
+          scope: scopes(probe, verb, namespace),
+          ...naming(probe, verb, subresource, first),
+        };
+        probe.need(target, [verb], {
+          cause: "call",
+          reason: `this sends ${/^[aeiou]/.test(verb) ? "an" : "a"} ${verb} to the API server`,
+          ...details,
+        });
         if (!subresource && isApply(probe, first))
-          probe.need(target, ["create"], { ...details, cause: "apply-create", reason: "server-side apply creates the object if it is absent", doubt: "the object may always exist by then" });
+          probe.need(target, ["create"], {
+            ...details,
+            cause: "apply-create",
+            reason: "server-side apply creates the object if it is absent",
+            doubt: "the object may always exist by then",
+          });
       }
   };
 }
@@ -127,14 +160,23 @@ function naming(probe: Probe, verb: string, subresource: string | undefined, fir
 function trailingSubresource(probe: Probe): string | undefined {
   const options = probe.args.findLastIndex((_, index) => nameOf(probe.argType(index))?.name.endsWith("Options"));
   const last = options >= 0 ? options + 1 : probe.name === "Patch" ? firstArgument(probe) * 2 + 3 : probe.args.length;
-  return last < probe.args.length ? textsOf(probe.flow, probe.rest(last)).filter(Boolean).join("/") || undefined : undefined;
+  return last < probe.args.length
+    ? textsOf(probe.flow, probe.rest(last)).filter(Boolean).join("/") || undefined
+    : undefined;
 }
 
 function isApply(probe: Probe, first: number): boolean {
-  return probe.name === "Apply" || (probe.name === "Patch" && probe.arg(first + 1).some((type) => type.kind === "foreign" && type.name === "ApplyPatchType"));
+  return (
+    probe.name === "Apply" ||
+    (probe.name === "Patch" &&
+      probe.arg(first + 1).some((type) => type.kind === "foreign" && type.name === "ApplyPatchType"))
+  );
 }
 
 export const clientGoTyped: Library = {
-  packages: /^k8s\.io\/(client-go|api|apimachinery|apiextensions-apiserver|kube-aggregator|metrics|utils|klog|component-base|kube-openapi)(\/|$)/,
-  calls: Object.fromEntries(Object.entries(METHODS).map(([name, [verb, subresource]]) => [name, request(verb, subresource)])),
+  packages:
+    /^k8s\.io\/(client-go|api|apimachinery|apiextensions-apiserver|kube-aggregator|metrics|utils|klog|component-base|kube-openapi)(\/|$)/,
+  calls: Object.fromEntries(
+    Object.entries(METHODS).map(([name, [verb, subresource]]) => [name, request(verb, subresource)]),
+  ),
 };

@@ -11,7 +11,8 @@ import { narrowing, selectorOf } from "../values/selectors.ts";
 import { argOf, fieldOf, isResult, isUnset, parentOf, pathOf, textsOf, typeName } from "../values/terms.ts";
 
 export const CONTROLLER_RUNTIME = "sigs.k8s.io/controller-runtime";
-const CLIENT_TYPES = /^(Client|Reader|Writer|WithWatch|StatusClient|Cache|Informers|FieldIndexer|SubResourceClientConstructor)$/;
+const CLIENT_TYPES =
+  /^(Client|Reader|Writer|WithWatch|StatusClient|Cache|Informers|FieldIndexer|SubResourceClientConstructor)$/;
 
 export interface Cache {
   /** Manager options, if it is a manager's cache. */
@@ -36,7 +37,9 @@ export function clientsOf(probe: Probe, values: Value[], depth = 0): Client[] {
     if (found.length > 0) return isElsewhere(probe, value) ? [{ kind: "elsewhere" }] : found;
     const isClient = pathOf(value).startsWith(CONTROLLER_RUNTIME) && CLIENT_TYPES.test(typeName(value));
     if (!isClient || isUnset(value)) return [];
-    return /Cache|Informers|FieldIndexer/.test(typeName(value)) ? cachesOf(probe, undefined).map((cache) => ({ kind: "cache", cache })) : [{ kind: "unknown" }];
+    return /Cache|Informers|FieldIndexer/.test(typeName(value))
+      ? cachesOf(probe, undefined).map((cache) => ({ kind: "cache", cache }))
+      : [{ kind: "unknown" }];
   });
 }
 
@@ -47,14 +50,24 @@ function madeBy(probe: Probe, value: Result, depth: number): Client[] {
     if (call.args.length > 0) return [];
     if (callee.name === "GetAPIReader") return isManager(callee.of) ? [{ kind: "live" }] : [];
     if (!/^Get(Client|Cache|FieldIndexer)$/.test(callee.name) || !isManager(callee.of)) return [];
-    return cachesOf(probe, callee.of).map((cache) => (callee.name === "GetClient" ? managerClient(probe, cache) : { kind: "cache", cache }));
+    return cachesOf(probe, callee.of).map((cache) =>
+      callee.name === "GetClient" ? managerClient(probe, cache) : { kind: "cache", cache },
+    );
   }
   if (callee.path === `${CONTROLLER_RUNTIME}/pkg/cache` && callee.name === "New")
     return [{ kind: "cache", cache: { manager: [], options: argOf(flow, value, 1), isLost: false } }];
   if (callee.path === `${CONTROLLER_RUNTIME}/pkg/client` && /^New(WithWatch|DelegatingClient)?$/.test(callee.name)) {
-    const optOuts = callee.name === "NewDelegatingClient" ? argOf(flow, value, 0) : fieldOf(flow, argOf(flow, value, 1), "Cache").filter((one) => !isUnset(one));
-    const readers = clientsOf(probe, ["Reader", "CacheReader"].flatMap((name) => fieldOf(flow, optOuts, name)), depth + 1);
-    if (readers.length > 0) return readers.map((reader) => ("cache" in reader ? { kind: "cached", cache: reader.cache, optOuts } : reader));
+    const optOuts =
+      callee.name === "NewDelegatingClient"
+        ? argOf(flow, value, 0)
+        : fieldOf(flow, argOf(flow, value, 1), "Cache").filter((one) => !isUnset(one));
+    const readers = clientsOf(
+      probe,
+      ["Reader", "CacheReader"].flatMap((name) => fieldOf(flow, optOuts, name)),
+      depth + 1,
+    );
+    if (readers.length > 0)
+      return readers.map((reader) => ("cache" in reader ? { kind: "cached", cache: reader.cache, optOuts } : reader));
     return [{ kind: optOuts.some((one) => one.kind !== "instance") ? "unknown" : "live" }];
   }
   // A wrapper such as NewDryRunClient or WithFieldOwner makes its requests through the client that it is given.
@@ -63,7 +76,11 @@ function madeBy(probe: Probe, value: Result, depth: number): Client[] {
 }
 
 function isManager(value: Value): boolean {
-  return pathOf(value).startsWith(CONTROLLER_RUNTIME) || value.type.kind === "unknown" || /Manager|Cluster/.test(typeName(value));
+  return (
+    pathOf(value).startsWith(CONTROLLER_RUNTIME) ||
+    value.type.kind === "unknown" ||
+    /Manager|Cluster/.test(typeName(value))
+  );
 }
 
 /** A custom `NewClient` stays cached as long as it hands on the options or the cache that it is given. */
@@ -85,34 +102,55 @@ function managerClient({ flow }: Probe, cache: Cache): Client {
 /** The cache of a manager. One that could not be traced is any that the program makes. */
 export function cachesOf(probe: Probe, manager: Value | undefined): Cache[] {
   const { flow } = probe;
-  const made = (value: Value): value is Result => isResult(value, "NewManager", "New") && pathOf(value).startsWith(CONTROLLER_RUNTIME);
-  const sites = ["NewManager", "New"].flatMap((name) => flow.graph.foreignCalls.get(name)).filter(({ func, node }) => {
-    const callee = flow.checker.calleeOf(node, func);
-    return callee.kind === "foreign" && /controller-runtime(\/pkg\/manager)?$/.test(callee.path) && flow.reach.of(func).level > 0;
-  });
+  const made = (value: Value): value is Result =>
+    isResult(value, "NewManager", "New") && pathOf(value).startsWith(CONTROLLER_RUNTIME);
+  const sites = ["NewManager", "New"]
+    .flatMap((name) => flow.graph.foreignCalls.get(name))
+    .filter(({ func, node }) => {
+      const callee = flow.checker.calleeOf(node, func);
+      return (
+        callee.kind === "foreign" &&
+        /controller-runtime(\/pkg\/manager)?$/.test(callee.path) &&
+        flow.reach.of(func).level > 0
+      );
+    });
   const managers = manager && made(manager) ? [manager] : sites.flatMap((site) => flow.valuesAt(site)).filter(made);
   if (managers.length === 0) return [{ manager: [], options: [], isLost: true }];
   return managers.map((one) => {
     const options = argOf(flow, one, 1).filter((value) => !isNil(value));
     const custom = fieldOf(flow, options, "NewCache").filter((value) => !isUnset(value));
     const built = custom.flatMap((value) => (isResult(value, "BuilderWithOptions") ? argOf(flow, value, 0) : []));
-    const isLost = pathOf(one).endsWith("/cluster") || options.some(({ kind }) => kind !== "instance") || custom.some((value) => hidesScope(probe, value));
+    const isLost =
+      pathOf(one).endsWith("/cluster") ||
+      options.some(({ kind }) => kind !== "instance") ||
+      custom.some((value) => hidesScope(probe, value));
     return { manager: options, options: built.length > 0 ? built : fieldOf(flow, options, "Cache"), isLost };
   });
 }
 
 function hidesScope({ flow }: Probe, newCache: Value): boolean {
-  if (newCache.kind !== "func") return !isResult(newCache, "BuilderWithOptions", "MultiNamespacedCacheBuilder") && newCache.kind !== "foreign";
-  const touched = ["Namespace", "Namespaces", "DefaultNamespaces", "ByObject", "SelectorsByObject"].flatMap((name) => flow.graph.fieldWrites.get(name));
+  if (newCache.kind !== "func")
+    return !isResult(newCache, "BuilderWithOptions", "MultiNamespacedCacheBuilder") && newCache.kind !== "foreign";
+  const touched = ["Namespace", "Namespaces", "DefaultNamespaces", "ByObject", "SelectorsByObject"].flatMap((name) =>
+    flow.graph.fieldWrites.get(name),
+  );
   const { file, node } = newCache.func;
-  return touched.some(({ func }) => isWithin(func, newCache.func)) || /Namespace|Options\{/.test(file.text.slice(node.start, node.end));
+  return (
+    touched.some(({ func }) => isWithin(func, newCache.func)) ||
+    /Namespace|Options\{/.test(file.text.slice(node.start, node.end))
+  );
 }
 
 /** Whether reads of this resource bypass the cache. Undefined if that cannot be told. */
 export function isOptedOut(probe: Probe, optOuts: Value[], target: Target): boolean | undefined {
   const { flow } = probe;
-  const lists = ["DisableFor", "ClientDisableCacheFor", "UncachedObjects"].flatMap((name) => fieldOf(flow, optOuts, name));
-  const objects = elementsOf(flow, lists.filter((value) => !isUnset(value)));
+  const lists = ["DisableFor", "ClientDisableCacheFor", "UncachedObjects"].flatMap((name) =>
+    fieldOf(flow, optOuts, name),
+  );
+  const objects = elementsOf(
+    flow,
+    lists.filter((value) => !isUnset(value)),
+  );
   const found = objects.map((object) => ({ object, targets: resourcesOf(probe, [object]) }));
   const match = found.find(({ targets }) => targets.some((one) => isSameResource(one, target)));
   if (match) return match.object.taint.unsure ? undefined : true;
@@ -120,7 +158,9 @@ export function isOptedOut(probe: Probe, optOuts: Value[], target: Target): bool
 }
 
 export function cachesUnstructured({ flow }: Probe, optOuts: Value[]): boolean {
-  return ["Unstructured", "CacheUnstructured"].flatMap((name) => fieldOf(flow, optOuts, name)).some((value) => value.kind === "constant" && value.value === true);
+  return ["Unstructured", "CacheUnstructured"]
+    .flatMap((name) => fieldOf(flow, optOuts, name))
+    .some((value) => value.kind === "constant" && value.value === true);
 }
 
 function isSameResource(a: Target | undefined, b: Target): boolean {
@@ -128,24 +168,44 @@ function isSameResource(a: Target | undefined, b: Target): boolean {
 }
 
 /** Where an informer of this cache lists and watches a resource, and how its selector narrows that. */
-export function watchOf(probe: Probe, cache: Cache, target: Target): { scope: Scope[] } & Pick<Need, "name" | "selectsNode"> {
+export function watchOf(
+  probe: Probe,
+  cache: Cache,
+  target: Target,
+): { scope: Scope[] } & Pick<Need, "name" | "selectsNode"> {
   const { flow } = probe;
   if (cache.isLost) return { scope: [UNKNOWN_SCOPE], name: true };
-  const tables = ["ByObject", "SelectorsByObject"].flatMap((name) => fieldOf(flow, cache.options, name)).filter((value) => !isUnset(value));
-  const entries = tables.flatMap((table) => entriesOf(flow, table).entries).map((entry) => ({ entry, targets: resourcesOf(probe, entry.keys) }));
-  const own = entries.filter(({ targets }) => targets.some((one) => isSameResource(one, target))).flatMap(({ entry }) => entry.values());
+  const tables = ["ByObject", "SelectorsByObject"]
+    .flatMap((name) => fieldOf(flow, cache.options, name))
+    .filter((value) => !isUnset(value));
+  const entries = tables
+    .flatMap((table) => entriesOf(flow, table).entries)
+    .map((entry) => ({ entry, targets: resourcesOf(probe, entry.keys) }));
+  const own = entries
+    .filter(({ targets }) => targets.some((one) => isSameResource(one, target)))
+    .flatMap(({ entry }) => entry.values());
   const selector = selectorOf(probe, fieldOf(flow, own, "Field"));
   const namespaces = fieldOf(flow, own, "Namespaces");
   const selected = selector.get("metadata.namespace");
   const isOpen = own.length === 0 && entries.some(({ targets }) => targets.includes(undefined));
-  let scope = namespaces.some((value) => !isUnset(value)) ? scopesOfNames(probe, namespaces.filter((value) => !isUnset(value))) : defaultScopes(probe, cache);
-  if (scope[0]?.kind === "cluster" && (selected || selector.has("?") || isOpen)) scope = selected ? scopesOf(probe, selected, CLUSTER) : [UNKNOWN_SCOPE];
+  let scope = namespaces.some((value) => !isUnset(value))
+    ? scopesOfNames(
+        probe,
+        namespaces.filter((value) => !isUnset(value)),
+      )
+    : defaultScopes(probe, cache);
+  if (scope[0]?.kind === "cluster" && (selected || selector.has("?") || isOpen))
+    scope = selected ? scopesOf(probe, selected, CLUSTER) : [UNKNOWN_SCOPE];
   return { scope, ...narrowing(probe, selector) };
 }
 
 function defaultScopes(probe: Probe, { manager, options }: Cache): Scope[] {
   const { flow } = probe;
-  const lists = fieldOf(flow, manager, "NewCache").map((value) => (isResult(value, "MultiNamespacedCacheBuilder") ? argOf(flow, value, 0) : [value.kind === "member" ? value : undefined]));
+  const lists = fieldOf(flow, manager, "NewCache").map((value) =>
+    isResult(value, "MultiNamespacedCacheBuilder")
+      ? argOf(flow, value, 0)
+      : [value.kind === "member" ? value : undefined],
+  );
   const candidates = [
     lists.flat().filter((value) => value !== undefined),
     fieldOf(flow, options, "DefaultNamespaces"),
@@ -153,7 +213,9 @@ function defaultScopes(probe: Probe, { manager, options }: Cache): Scope[] {
     fieldOf(flow, options, "Namespace"),
     fieldOf(flow, manager, "Namespace"),
   ];
-  return candidates.map((values) => scopesOfNames(probe, values)).find(([first]) => first?.kind !== "cluster") ?? [CLUSTER];
+  return (
+    candidates.map((values) => scopesOfNames(probe, values)).find(([first]) => first?.kind !== "cluster") ?? [CLUSTER]
+  );
 }
 
 /** The scope that a namespace, or a list or map of them, stands for. Alternatives that disagree leave it unknown. */
@@ -165,15 +227,25 @@ function scopesOfNames({ flow }: Probe, alternatives: Value[]): Scope[] {
     const names = entries.some(({ keys }) => keys.length > 0) ? keysOf(flow, [value]) : elementsOf(flow, [value]);
     return taint.unsure ? [undefined] : textsOf(flow, names);
   });
-  const [names = [], ...others] = readings.map((reading) => (reading.includes("") && !reading.includes(undefined) ? [] : reading));
-  if (names.includes(undefined) || others.some((other) => other.join() !== names.join() || other.length !== names.length)) return [UNKNOWN_SCOPE];
+  const [names = [], ...others] = readings.map((reading) =>
+    reading.includes("") && !reading.includes(undefined) ? [] : reading,
+  );
+  if (
+    names.includes(undefined) ||
+    others.some((other) => other.join() !== names.join() || other.length !== names.length)
+  )
+    return [UNKNOWN_SCOPE];
   return names.length === 0 ? [CLUSTER] : names.map((name) => inNamespace(name ?? ""));
 }
 
 /** The manager that a builder such as `ctrl.NewControllerManagedBy(mgr).For(…)` was started with. */
 export function managersOfBuilder(probe: Probe, builder: Value): Value[] | undefined {
-  if (isResult(builder, "NewControllerManagedBy", "ControllerManagedBy", "TypedControllerManagedBy")) return argOf(probe.flow, builder, 0);
+  if (isResult(builder, "NewControllerManagedBy", "ControllerManagedBy", "TypedControllerManagedBy"))
+    return argOf(probe.flow, builder, 0);
   const parent = parentOf(builder);
   const found = parent && managersOfBuilder(probe, parent);
-  return found ?? (pathOf(builder).startsWith(CONTROLLER_RUNTIME) && /^(Typed)?Builder$/.test(typeName(builder)) ? [] : undefined);
+  return (
+    found ??
+    (pathOf(builder).startsWith(CONTROLLER_RUNTIME) && /^(Typed)?Builder$/.test(typeName(builder)) ? [] : undefined)
+  );
 }

@@ -8,7 +8,14 @@ import { CLUSTER, objectName, objectScopes, scopesOf, UNKNOWN_SCOPE } from "../v
 import { isUnstructured, resourcesOf, typeResource } from "../values/objects.ts";
 import { narrowing, selectorOf } from "../values/selectors.ts";
 import { argOf, fieldOf, isResult, isUnset, parentOf, pathOf, textOf, typeName } from "../values/terms.ts";
-import { type Client, CONTROLLER_RUNTIME, cachesUnstructured, clientsOf, isOptedOut, watchOf } from "./controller-runtime-cache.ts";
+import {
+  type Client,
+  CONTROLLER_RUNTIME,
+  cachesUnstructured,
+  clientsOf,
+  isOptedOut,
+  watchOf,
+} from "./controller-runtime-cache.ts";
 
 export const LIST_WATCH = ["list", "watch"];
 
@@ -17,14 +24,28 @@ function calledClients(probe: Probe, objectIndex: number, receivers = probe.rece
   const clients = clientsOf(probe, receivers);
   if (clients.length > 0) return distinctClients(probe, clients);
   // A receiver that could not be traced is still a client if it is handed an API object in just the client's way.
-  const isLost = receivers.some((value) => value.kind !== "instance" && (value.type.kind !== "foreign" || pathOf(value).startsWith(CONTROLLER_RUNTIME)));
-  const takesOptions = probe.args.some((_, index) => /^(Create|Update|Patch|Delete|Get|List|Apply)Options$/.test(nameOf(probe.argType(index))?.name ?? ""));
+  const isLost = receivers.some(
+    (value) =>
+      value.kind !== "instance" && (value.type.kind !== "foreign" || pathOf(value).startsWith(CONTROLLER_RUNTIME)),
+  );
+  const takesOptions = probe.args.some((_, index) =>
+    /^(Create|Update|Patch|Delete|Get|List|Apply)Options$/.test(nameOf(probe.argType(index))?.name ?? ""),
+  );
   const usesRuntime = probe.module.version(CONTROLLER_RUNTIME) !== undefined;
-  return isLost && usesRuntime && !takesOptions && !probe.hasOwnImplementation && typeResource(probe, probe.argType(objectIndex)) ? [{ kind: "unknown" }] : [];
+  return isLost &&
+    usesRuntime &&
+    !takesOptions &&
+    !probe.hasOwnImplementation &&
+    typeResource(probe, probe.argType(objectIndex))
+    ? [{ kind: "unknown" }]
+    : [];
 }
 
 export function distinctClients(probe: Probe, clients: Client[]): Client[] {
-  const keyOf = (client: Client): unknown => ("cache" in client ? (client.kind === "cache" ? client.cache.options[0] : client.cache.manager[0]) ?? client.kind : client.kind);
+  const keyOf = (client: Client): unknown =>
+    "cache" in client
+      ? ((client.kind === "cache" ? client.cache.options[0] : client.cache.manager[0]) ?? client.kind)
+      : client.kind;
   const unique = [...new Map(clients.map((client) => [keyOf(client), client])).values()];
   const traced = unique.filter(({ kind }) => kind !== "unknown");
   return probe.several(traced.length > 0 ? traced : unique);
@@ -35,16 +56,38 @@ export function isHere(clients: Client[]): boolean {
 }
 
 /** A get or a list, which is a list and a watch wherever a cache serves it. */
-export function read(probe: Probe, clients: Client[], target: Target, verb: "get" | "list", live: () => Partial<Request>, isUnstructuredRead: boolean): void {
+export function read(
+  probe: Probe,
+  clients: Client[],
+  target: Target,
+  verb: "get" | "list",
+  live: () => Partial<Request>,
+  isUnstructuredRead: boolean,
+): void {
   for (const client of clients) {
     if (client.kind === "elsewhere") continue;
-    const bypasses = client.kind !== "cached" ? client.kind === "live" : isUnstructuredRead && !cachesUnstructured(probe, client.optOuts) ? true : isOptedOut(probe, client.optOuts, target);
+    const bypasses =
+      client.kind !== "cached"
+        ? client.kind === "live"
+        : isUnstructuredRead && !cachesUnstructured(probe, client.optOuts)
+          ? true
+          : isOptedOut(probe, client.optOuts, target);
     if (client.kind === "unknown" || bypasses === undefined) {
       // Either way of reading would do, so ask for what they have in common.
       const alternative = verb === "get" ? { group: target.group, resource: target.plural, verb: "watch" } : undefined;
-      probe.need(target, [verb], { cause: "call", reason: `this reads through a client that may or may not be cached`, name: true, alternative });
-      probe.need(target, LIST_WATCH, { cause: "cached-read", reason: "the client may read from a cache", optional: true });
-    } else if (bypasses || client.kind === "live") probe.need(target, [verb], { cause: "call", reason: `this reads from the API server itself`, ...live() });
+      probe.need(target, [verb], {
+        cause: "call",
+        reason: `this reads through a client that may or may not be cached`,
+        name: true,
+        alternative,
+      });
+      probe.need(target, LIST_WATCH, {
+        cause: "cached-read",
+        reason: "the client may read from a cache",
+        optional: true,
+      });
+    } else if (bypasses || client.kind === "live")
+      probe.need(target, [verb], { cause: "call", reason: `this reads from the API server itself`, ...live() });
     else {
       const reason = `${client.kind === "cached" ? "the manager's client reads from a cache" : "this reads from a cache"}, which lists and watches`;
       probe.need(target, LIST_WATCH, { cause: "cached-read", reason, ...watchOf(probe, client.cache, target) });
@@ -55,24 +98,45 @@ export function read(probe: Probe, clients: Client[], target: Target, verb: "get
 /** Each resource of an argument with the values that are of it, so that a namespace goes with its own kind. */
 export function objectsOf(probe: Probe, index: number, verbs: string[]): { target: Target; objects: () => Value[] }[] {
   const targets = probe.targets(index, verbs);
-  const isOf = (target: Target, object: Value): boolean => resourcesOf(probe, [object]).some((one) => one?.plural === target.plural);
-  return targets.map((target) => ({ target, objects: () => probe.arg(index).filter((object) => targets.length === 1 || isOf(target, object)) }));
+  const isOf = (target: Target, object: Value): boolean =>
+    resourcesOf(probe, [object]).some((one) => one?.plural === target.plural);
+  return targets.map((target) => ({
+    target,
+    objects: () => probe.arg(index).filter((object) => targets.length === 1 || isOf(target, object)),
+  }));
 }
 
 export function addressed(probe: Probe, objects: Value[]): Pick<Request, "scope" | "name"> {
   const scope = objectScopes(probe, objects);
-  probe.isAmbiguous ||= objects.length > 1 && scope[0]?.kind === "unknown" && objects.some((object) => objectScopes(probe, [object])[0]?.kind !== "unknown");
+  probe.isAmbiguous ||=
+    objects.length > 1 &&
+    scope[0]?.kind === "unknown" &&
+    objects.some((object) => objectScopes(probe, [object])[0]?.kind !== "unknown");
   return { scope, name: objectName(probe, objects) };
 }
 
 /** The scope and selector that list options give. */
 function listed(probe: Probe, options: Value[]): Pick<Request, "scope" | "name" | "selectsNode"> {
   const { flow } = probe;
-  const structs = options.filter((option) => /ListOptions$|DeleteAllOfOptions$/.test(typeName(option))).flatMap((option) => [option, ...fieldOf(flow, [option], "ListOptions").filter((one) => !isUnset(one))]);
-  const namespaces = [...options.flatMap((option) => (isResult(option, "InNamespace") ? argOf(flow, option, 0) : [])), ...fieldOf(flow, structs, "Namespace").filter((value) => !isUnset(value))];
-  const isOpen = options.some((option) => option.kind === "unknown" || option.kind === "member" || (option.kind === "result" && !pathOf(option).startsWith(CONTROLLER_RUNTIME)));
-  const fields = [...options.filter((option) => /^MatchingFields/.test(typeName(option)) || isResult(option, "MatchingFields")), ...fieldOf(flow, structs, "FieldSelector")];
-  const scope: Scope[] = namespaces.length > 0 ? scopesOf(probe, namespaces, CLUSTER) : [isOpen ? UNKNOWN_SCOPE : CLUSTER];
+  const structs = options
+    .filter((option) => /ListOptions$|DeleteAllOfOptions$/.test(typeName(option)))
+    .flatMap((option) => [option, ...fieldOf(flow, [option], "ListOptions").filter((one) => !isUnset(one))]);
+  const namespaces = [
+    ...options.flatMap((option) => (isResult(option, "InNamespace") ? argOf(flow, option, 0) : [])),
+    ...fieldOf(flow, structs, "Namespace").filter((value) => !isUnset(value)),
+  ];
+  const isOpen = options.some(
+    (option) =>
+      option.kind === "unknown" ||
+      option.kind === "member" ||
+      (option.kind === "result" && !pathOf(option).startsWith(CONTROLLER_RUNTIME)),
+  );
+  const fields = [
+    ...options.filter((option) => /^MatchingFields/.test(typeName(option)) || isResult(option, "MatchingFields")),
+    ...fieldOf(flow, structs, "FieldSelector"),
+  ];
+  const scope: Scope[] =
+    namespaces.length > 0 ? scopesOf(probe, namespaces, CLUSTER) : [isOpen ? UNKNOWN_SCOPE : CLUSTER];
   return { scope, ...narrowing(probe, selectorOf(probe, fields)) };
 }
 
@@ -82,21 +146,36 @@ function subresourceOf(probe: Probe): { subresource: string | undefined; parents
     const parent = parentOf(receiver);
     const parents = probe.receivers().flatMap((one) => parentOf(one) ?? []);
     if (parent && isResult(receiver, "Status")) return { subresource: "status", parents };
-    if (parent && isResult(receiver, "SubResource")) return { subresource: textOf(probe.flow, argOf(probe.flow, receiver, 0)), parents };
-    if (typeName(receiver) === "StatusWriter" || typeName(receiver) === "SubResourceWriter") return { subresource: "status", parents: [{ ...receiver, type: { kind: "foreign", path: CONTROLLER_RUNTIME, name: "Client", args: [] } }] };
+    if (parent && isResult(receiver, "SubResource"))
+      return { subresource: textOf(probe.flow, argOf(probe.flow, receiver, 0)), parents };
+    if (typeName(receiver) === "StatusWriter" || typeName(receiver) === "SubResourceWriter")
+      return {
+        subresource: "status",
+        parents: [{ ...receiver, type: { kind: "foreign", path: CONTROLLER_RUNTIME, name: "Client", args: [] } }],
+      };
   }
   return undefined;
 }
 
 function isApply(probe: Probe): boolean {
-  const applies = (patch: Value): boolean => (patch.kind === "foreign" && /^Apply(PatchType)?$/.test(patch.name)) || (isResult(patch, "RawPatch") && argOf(probe.flow, patch, 0).some(applies));
+  const applies = (patch: Value): boolean =>
+    (patch.kind === "foreign" && /^Apply(PatchType)?$/.test(patch.name)) ||
+    (isResult(patch, "RawPatch") && argOf(probe.flow, patch, 0).some(applies));
   return probe.name === "Apply" || (probe.name === "Patch" && probe.arg(2).some(applies));
 }
 
 export function applyCreates(probe: Probe, target: Target, request: Partial<Request>): void {
   // An apply to the kind that is being reconciled finds its object there.
-  const isPresent = [request.scope].flat()[0]?.kind === "watched" && probe.arg(1).every(({ kind }) => kind !== "instance" && kind !== "result");
-  probe.need(target, ["create"], { ...request, cause: "apply-create", reason: "server-side apply creates the object if it is absent", doubt: "the object may always exist by then", optional: isPresent });
+  const isPresent =
+    [request.scope].flat()[0]?.kind === "watched" &&
+    probe.arg(1).every(({ kind }) => kind !== "instance" && kind !== "result");
+  probe.need(target, ["create"], {
+    ...request,
+    cause: "apply-create",
+    reason: "server-side apply creates the object if it is absent",
+    doubt: "the object may always exist by then",
+    optional: isPresent,
+  });
 }
 
 /** A request that always goes to the API server, for the object that is its second argument. */
@@ -109,7 +188,11 @@ function direct(verb: string): Model {
     for (const { target, objects } of objectsOf(probe, 1, [verb])) {
       const { scope, name } = addressed(probe, objects());
       const request = { scope, subresource: sub?.subresource, ...((verb !== "create" || sub) && { name }) };
-      probe.need(target, [verb], { cause: "call", reason: `this ${sub ? `${verb === "get" ? "reads" : "writes"} the ${sub.subresource} subresource` : `sends ${verb === "update" ? "an" : "a"} ${verb}`}`, ...request });
+      probe.need(target, [verb], {
+        cause: "call",
+        reason: `this ${sub ? `${verb === "get" ? "reads" : "writes"} the ${sub.subresource} subresource` : `sends ${verb === "update" ? "an" : "a"} ${verb}`}`,
+        ...request,
+      });
       if (!sub && isApply(probe)) applyCreates(probe, target, request);
     }
   };
@@ -121,20 +204,35 @@ function get(probe: Probe): void {
   const clients = calledClients(probe, 2);
   if (!isHere(clients)) return;
   for (const { target, objects } of objectsOf(probe, 2, ["get", ...LIST_WATCH]))
-    read(probe, clients, target, "get", () => addressed(probe, probe.arg(1)), !typeResource(probe, probe.argType(2)) && objects().every(({ type }) => isUnstructured(type)));
+    read(
+      probe,
+      clients,
+      target,
+      "get",
+      () => addressed(probe, probe.arg(1)),
+      !typeResource(probe, probe.argType(2)) && objects().every(({ type }) => isUnstructured(type)),
+    );
 }
 
 function list(probe: Probe): void {
   const clients = probe.args.length >= 2 ? calledClients(probe, 1) : [];
   if (!isHere(clients)) return;
   for (const { target, objects } of objectsOf(probe, 1, LIST_WATCH))
-    read(probe, clients, target, "list", () => listed(probe, probe.rest(2)), !typeResource(probe, probe.argType(1)) && objects().every(({ type }) => isUnstructured(type)));
+    read(
+      probe,
+      clients,
+      target,
+      "list",
+      () => listed(probe, probe.rest(2)),
+      !typeResource(probe, probe.argType(1)) && objects().every(({ type }) => isUnstructured(type)),
+    );
 }
 
 function overCollection(verb: string, reason: string): Model {
   return (probe) => {
     if (probe.args.length < 2 || !isHere(clientsOf(probe, probe.receivers()))) return;
-    for (const target of probe.targets(1, [verb])) probe.need(target, [verb], { cause: "call", reason, ...listed(probe, probe.rest(2)) });
+    for (const target of probe.targets(1, [verb]))
+      probe.need(target, [verb], { cause: "call", reason, ...listed(probe, probe.rest(2)) });
   };
 }
 
@@ -146,17 +244,50 @@ function createOr(verb: "update" | "patch"): Model {
     if (!isHere(clients)) return;
     for (const { target, objects } of objectsOf(probe, 2, ["get", ...LIST_WATCH, "create", verb])) {
       const { scope, name } = addressed(probe, objects());
-      read(probe, clients, target, "get", () => ({ scope, name }), objects().length > 0 && objects().every(({ type }) => isUnstructured(type)));
-      probe.need(target, ["create"], { cause: "call", reason: `${probe.name} creates the object if it is absent`, scope });
-      probe.need(target, [verb], { cause: "call", reason: `${probe.name} sends ${verb === "update" ? "an update" : "a patch"} if the object differs`, scope, name, optional: changesNothing(probe) });
-      if (verb === "patch") probe.need(target, [verb], { cause: "call", reason: "CreateOrPatch patches a status that changed", scope, name, subresource: "status", optional: true });
+      read(
+        probe,
+        clients,
+        target,
+        "get",
+        () => ({ scope, name }),
+        objects().length > 0 && objects().every(({ type }) => isUnstructured(type)),
+      );
+      probe.need(target, ["create"], {
+        cause: "call",
+        reason: `${probe.name} creates the object if it is absent`,
+        scope,
+      });
+      probe.need(target, [verb], {
+        cause: "call",
+        reason: `${probe.name} sends ${verb === "update" ? "an update" : "a patch"} if the object differs`,
+        scope,
+        name,
+        optional: changesNothing(probe),
+      });
+      if (verb === "patch")
+        probe.need(target, [verb], {
+          cause: "call",
+          reason: "CreateOrPatch patches a status that changed",
+          scope,
+          name,
+          subresource: "status",
+          optional: true,
+        });
     }
   };
 }
 
 /** With a mutate function that does nothing, the object never differs. */
 function changesNothing(probe: Probe): boolean {
-  return probe.arg(3).every((mutate) => mutate.kind === "func" && mutate.func.node.kind === "FuncLit" && mutate.func.node.body.statements.length === 1 && probe.flow.checker.bodyOf(mutate.func).calls.length === 0);
+  return probe
+    .arg(3)
+    .every(
+      (mutate) =>
+        mutate.kind === "func" &&
+        mutate.func.node.kind === "FuncLit" &&
+        mutate.func.node.body.statements.length === 1 &&
+        probe.flow.checker.bodyOf(mutate.func).calls.length === 0,
+    );
 }
 
 export const controllerRuntimeClient: Library = {
@@ -168,7 +299,10 @@ export const controllerRuntimeClient: Library = {
     Update: direct("update"),
     Delete: direct("delete"),
     ...each(["Patch", "Apply"], direct("patch")),
-    DeleteAllOf: overCollection("deletecollection", "DeleteAllOf deletes a whole collection, which is a verb of its own"),
+    DeleteAllOf: overCollection(
+      "deletecollection",
+      "DeleteAllOf deletes a whole collection, which is a verb of its own",
+    ),
     Watch: overCollection("watch", "this opens a watch"),
     CreateOrUpdate: createOr("update"),
     CreateOrPatch: createOr("patch"),

@@ -10,13 +10,22 @@ import { resourcesOf } from "../values/objects.ts";
 import { kindTargets } from "../values/schema.ts";
 import { fieldOf, isUnset, pathOf, textsOf, typeName } from "../values/terms.ts";
 import { delegatedReviews } from "./apiserver.ts";
-import { type Cache, CONTROLLER_RUNTIME, cachesOf, clientsOf, managersOfBuilder, watchOf } from "./controller-runtime-cache.ts";
+import {
+  type Cache,
+  CONTROLLER_RUNTIME,
+  cachesOf,
+  clientsOf,
+  managersOfBuilder,
+  watchOf,
+} from "./controller-runtime-cache.ts";
 import { LIST_WATCH } from "./controller-runtime-client.ts";
 import { CORE_EVENTS } from "./events.ts";
 import { holdLock } from "./leader-election.ts";
 
 function watch(probe: Probe, caches: Cache[], targets: Target[], reason: string): void {
-  for (const cache of caches) for (const target of targets) probe.need(target, LIST_WATCH, { cause: "watch", reason, ...watchOf(probe, cache, target) });
+  for (const cache of caches)
+    for (const target of targets)
+      probe.need(target, LIST_WATCH, { cause: "watch", reason, ...watchOf(probe, cache, target) });
 }
 
 function cachesIn(probe: Probe, values: Value[]): Cache[] {
@@ -26,11 +35,18 @@ function cachesIn(probe: Probe, values: Value[]): Cache[] {
 }
 
 function builderWatch(probe: Probe): void {
-  const managers = probe.receivers().map((builder) => managersOfBuilder(probe, builder)).find(Boolean);
+  const managers = probe
+    .receivers()
+    .map((builder) => managersOfBuilder(probe, builder))
+    .find(Boolean);
   // Before v0.15, Watches took a source, which is looked at where it is made.
   const takesSource = probe.name === "Watches" && probe.minor(CONTROLLER_RUNTIME) < 15;
-  if (!managers || takesSource || (managers.length > 0 && managers.every((manager) => isElsewhere(probe, manager)))) return;
-  const caches = managers.length > 0 ? [...new Set(managers)].slice(0, 4).flatMap((manager) => cachesOf(probe, manager)) : cachesOf(probe, undefined);
+  if (!managers || takesSource || (managers.length > 0 && managers.every((manager) => isElsewhere(probe, manager))))
+    return;
+  const caches =
+    managers.length > 0
+      ? [...new Set(managers)].slice(0, 4).flatMap((manager) => cachesOf(probe, manager))
+      : cachesOf(probe, undefined);
   watch(probe, caches, probe.targets(0, LIST_WATCH), `${probe.name} starts an informer, which lists and watches`);
 }
 
@@ -38,7 +54,13 @@ function kindSource(probe: Probe): void {
   if (probe.path !== `${CONTROLLER_RUNTIME}/pkg/source`) return;
   const [cache, object] = probe.name === "NewKindWithCache" ? [1, 0] : [0, 1];
   const caches = cachesIn(probe, probe.arg(cache));
-  if (caches.length > 0) watch(probe, caches, probe.targets(object, LIST_WATCH), "a Kind source starts an informer, which lists and watches");
+  if (caches.length > 0)
+    watch(
+      probe,
+      caches,
+      probe.targets(object, LIST_WATCH),
+      "a Kind source starts an informer, which lists and watches",
+    );
 }
 
 function kindSourceLiteral(probe: Probe): void {
@@ -49,20 +71,37 @@ function kindSourceLiteral(probe: Probe): void {
 function informer(probe: Probe): void {
   const receivers = probe.receivers();
   if (probe.args.length < 2 || clientsOf(probe, receivers).length === 0) return;
-  const targets = probe.name === "GetInformerForKind" ? probe.known(kindTargets(probe, probe.arg(1)), LIST_WATCH) : probe.targets(1, LIST_WATCH);
+  const targets =
+    probe.name === "GetInformerForKind"
+      ? probe.known(kindTargets(probe, probe.arg(1)), LIST_WATCH)
+      : probe.targets(1, LIST_WATCH);
   watch(probe, cachesIn(probe, receivers), targets, `${probe.name} starts an informer, which lists and watches`);
 }
 
 function newManager(probe: Probe): void {
-  if (!/controller-runtime(\/pkg\/manager)?$/.test(probe.path) || probe.own().every((manager) => isElsewhere(probe, manager))) return;
+  if (
+    !/controller-runtime(\/pkg\/manager)?$/.test(probe.path) ||
+    probe.own().every((manager) => isElsewhere(probe, manager))
+  )
+    return;
   const options = probe.arg(1);
   const option = (...path: string[]): Value[] => fieldOf(probe.flow, options, ...path);
   elect(probe, option);
-  const filters = option("Metrics", "FilterProvider").filter((value) => value.kind === "foreign" && value.name === "WithAuthenticationAndAuthorization");
+  const filters = option("Metrics", "FilterProvider").filter(
+    (value) => value.kind === "foreign" && value.name === "WithAuthenticationAndAuthorization",
+  );
   const isServed = !textsOf(probe.flow, option("Metrics", "BindAddress")).every((address) => address === "0");
   if (filters.length > 0 && isServed) {
-    const when = compare(probe.flow, "==", filters.map(({ taint }) => constant(true, taint)), [constant(true)]);
-    delegatedReviews(probe, { reason: "the metrics endpoint has the API server review each scrape", when: filters[0]?.taint.unsure ? { ...when, level: 1 } : when });
+    const when = compare(
+      probe.flow,
+      "==",
+      filters.map(({ taint }) => constant(true, taint)),
+      [constant(true)],
+    );
+    delegatedReviews(probe, {
+      reason: "the metrics endpoint has the API server review each scrape",
+      when: filters[0]?.taint.unsure ? { ...when, level: 1 } : when,
+    });
   }
 }
 
@@ -73,20 +112,48 @@ function elect(probe: Probe, option: (name: string) => Value[]): void {
   if (when.level === NO || option("LeaderElectionResourceLockInterface").some((value) => !isUnset(value))) return;
   const minor = probe.minor(CONTROLLER_RUNTIME);
   const usual = minor < 7 ? "configmaps" : minor < 12 ? "configmapsleases" : "leases";
-  const kinds = textsOf(flow, option("LeaderElectionResourceLock").map((value) => (isUnset(value) ? constant("") : value))).map((kind) => kind || usual);
+  const kinds = textsOf(
+    flow,
+    option("LeaderElectionResourceLock").map((value) => (isUnset(value) ? constant("") : value)),
+  ).map((kind) => kind || usual);
   const namespaces = option("LeaderElectionNamespace").map((value) => (isUnset(value) ? constant("") : value));
   const scope = scopesOf(probe, namespaces, ownNamespace(probe));
   // Options read from a file may or may not turn it on.
-  const doubt = enabled.some((value) => value.kind !== "constant" && !value.taint.unsure) ? "it is not known whether leader election is on" : undefined;
+  const doubt = enabled.some((value) => value.kind !== "constant" && !value.taint.unsure)
+    ? "it is not known whether leader election is on"
+    : undefined;
   holdLock(probe, kinds, { scope, name: givenName(probe, option("LeaderElectionID")), when, doubt });
-  const events = { cause: "event", reason: "leader election records a core event when it wins", scope, when, doubt } as const;
+  const events = {
+    cause: "event",
+    reason: "leader election records a core event when it wins",
+    scope,
+    when,
+    doubt,
+  } as const;
   probe.need(CORE_EVENTS, ["create"], events);
   probe.need(CORE_EVENTS, ["patch"], { ...events, optional: true });
 }
 
 export const controllerRuntimeManager: Library = {
   packages: /^sigs\.k8s\.io\/controller-runtime/,
-  callbacks: ["Reconcile", "Start", "Handle", "Default", "ValidateCreate", "ValidateUpdate", "ValidateDelete", "Create", "Update", "Delete", "Generic", "InjectClient", "InjectAPIReader", "InjectDecoder", "ConvertTo", "ConvertFrom"],
+  callbacks: [
+    "Reconcile",
+    "Start",
+    "Handle",
+    "Default",
+    "ValidateCreate",
+    "ValidateUpdate",
+    "ValidateDelete",
+    "Create",
+    "Update",
+    "Delete",
+    "Generic",
+    "InjectClient",
+    "InjectAPIReader",
+    "InjectDecoder",
+    "ConvertTo",
+    "ConvertFrom",
+  ],
   calls: {
     ...each(["For", "Owns", "Watches", "WatchesMetadata"], builderWatch),
     ...each(["Kind", "TypedKind", "NewKindWithCache"], kindSource),

@@ -16,10 +16,15 @@ function apiOf({ flow }: Probe, recorder: Value): Target | undefined {
   if (isUnset(recorder) || /Fake/.test(typeName(recorder)) || isResult(recorder, "NewFakeRecorder")) return undefined;
   if (isResult(recorder, "GetEventRecorderFor", "DeprecatedNewLegacyRecorder")) return CORE_EVENTS;
   if (isResult(recorder, "GetEventRecorder") && recorder.callee.kind === "member") return NEW_EVENTS;
-  const hasSink = ["StartRecordingToSink", "StartRecordingToSinkWithContext"].some((name) => flow.graph.foreignCalls.has(name));
+  const hasSink = ["StartRecordingToSink", "StartRecordingToSinkWithContext"].some((name) =>
+    flow.graph.foreignCalls.has(name),
+  );
   if (isResult(recorder, "NewRecorder") && recorder.callee.kind === "member" && !hasSink) return undefined;
   if (paths.includes("k8s.io/client-go/tools/events")) return NEW_EVENTS;
-  return paths.some((path) => /client-go\/tools\/record$|fluxcd\/pkg\/runtime\/events$/.test(path)) || isResult(recorder, "GetEventRecorder") ? CORE_EVENTS : undefined;
+  return paths.some((path) => /client-go\/tools\/record$|fluxcd\/pkg\/runtime\/events$/.test(path)) ||
+    isResult(recorder, "GetEventRecorder")
+    ? CORE_EVENTS
+    : undefined;
 }
 
 /** An event goes to its object's namespace, and to `default` if the object has none. */
@@ -36,7 +41,12 @@ function record(probe: Probe): void {
     const scope = scopesOfEvent(probe);
     const which = api === CORE_EVENTS ? "core events" : "events.k8s.io events";
     probe.need(api, ["create"], { cause: "event", reason: `this recorder writes ${which}`, scope });
-    probe.need(api, ["patch"], { cause: "event", reason: `this recorder writes ${which}, and patches one that repeats`, scope, name: true });
+    probe.need(api, ["patch"], {
+      cause: "event",
+      reason: `this recorder writes ${which}, and patches one that repeats`,
+      scope,
+      name: true,
+    });
   }
 }
 

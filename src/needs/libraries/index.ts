@@ -1,13 +1,21 @@
 import type { Library } from "../library.ts";
 import { apiserver } from "./apiserver.ts";
+import { certController } from "./cert-controller.ts";
 import { clientGoInformers } from "./client-go-informers.ts";
 import { clientGoRest } from "./client-go-rest.ts";
 import { clientGoTyped } from "./client-go-typed.ts";
 import { controllerRuntimeClient } from "./controller-runtime-client.ts";
 import { controllerRuntimeManager } from "./controller-runtime-manager.ts";
+import { crossplane } from "./crossplane.ts";
+import { kubectlDrain } from "./drain.ts";
 import { events } from "./events.ts";
+import { externalProvisioner } from "./external-provisioner.ts";
+import { fluxSsa } from "./flux-ssa.ts";
+import { knative } from "./knative.ts";
 import { leaderElection } from "./leader-election.ts";
+import { libraryGo } from "./library-go.ts";
 import { ownerReferences } from "./owner-references.ts";
+import { patchHelpers } from "./patch-helpers.ts";
 import { rbac } from "./rbac.ts";
 
 export const LIBRARIES: Library[] = [
@@ -21,6 +29,14 @@ export const LIBRARIES: Library[] = [
   ownerReferences,
   rbac,
   apiserver,
+  libraryGo,
+  knative,
+  certController,
+  patchHelpers,
+  fluxSsa,
+  crossplane,
+  externalProvisioner,
+  kubectlDrain,
 ];
 
 export function isModelled(importPath: string): boolean {

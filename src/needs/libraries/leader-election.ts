@@ -18,7 +18,12 @@ export function holdLock(probe: Probe, kinds: (string | undefined)[], { name, ..
   for (const lock of LOCKS) {
     const uses = kinds.map((kind) => (kind ?? "leases").includes(lock.plural));
     if (!uses.includes(true)) continue;
-    const common = { ...request, cause: "leader-election", reason: "leader election reads, creates and renews its lock", optional: request.optional || (uses.includes(false) && lock.plural !== "leases") } as const;
+    const common = {
+      ...request,
+      cause: "leader-election",
+      reason: "leader election reads, creates and renews its lock",
+      optional: request.optional || (uses.includes(false) && lock.plural !== "leases"),
+    } as const;
     probe.need(lock, ["get", "update"], { ...common, name: name ?? true });
     probe.need(lock, ["create"], common);
   }
@@ -29,7 +34,13 @@ function lock(probe: Probe, kinds: (string | undefined)[], namespace: Value[], n
   holdLock(probe, kinds, { scope, name: givenName(probe, name) });
   const hasRecorder = fieldOf(probe.flow, config, "EventRecorder").some((value) => !isUnset(value));
   // The recorder may have no sink, so this is only what it may do.
-  if (hasRecorder) probe.need(CORE_EVENTS, ["create", "patch"], { cause: "event", reason: "leader election records an event when it wins", scope, optional: true });
+  if (hasRecorder)
+    probe.need(CORE_EVENTS, ["create", "patch"], {
+      cause: "event",
+      reason: "leader election records an event when it wins",
+      scope,
+      optional: true,
+    });
 }
 
 function newLock(probe: Probe): void {
@@ -42,14 +53,19 @@ function newLock(probe: Probe): void {
 function lockLiteral(kind: string, meta: string): Model {
   return (probe) => {
     const field = (...path: string[]): Value[] => fieldOf(probe.flow, probe.own(), ...path);
-    if (!field("Client").every((client) => isElsewhere(probe, client))) lock(probe, [kind], field(meta, "Namespace"), field(meta, "Name"), field("LockConfig"));
+    if (!field("Client").every((client) => isElsewhere(probe, client)))
+      lock(probe, [kind], field(meta, "Namespace"), field(meta, "Name"), field("LockConfig"));
   };
 }
 
 function candidate(probe: Probe): void {
   if (!probe.path.endsWith("/leaderelection")) return;
   const target = { group: "coordination.k8s.io", plural: "leasecandidates", namespaced: true };
-  probe.need(target, ["list", "watch", "create", "update"], { cause: "leader-election", reason: "a lease candidate announces itself", scope: scopesOf(probe, probe.arg(1)) });
+  probe.need(target, ["list", "watch", "create", "update"], {
+    cause: "leader-election",
+    reason: "a lease candidate announces itself",
+    scope: scopesOf(probe, probe.arg(1)),
+  });
 }
 
 export const leaderElection: Library = {

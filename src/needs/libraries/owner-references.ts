@@ -14,13 +14,24 @@ import { CONTROLLER_RUNTIME } from "./controller-runtime-cache.ts";
 export function blockOwner(probe: Probe, targets: Target[], owners: Value[], optional = false): void {
   const reason = "an owner reference that blocks deletion takes update on the owner's finalizers";
   const scope = owners.length > 0 && targets.length === 1 ? objectScopes(probe, owners) : UNKNOWN_SCOPE;
-  for (const target of targets) probe.need(target, ["update"], { cause: "owner-finalizers", reason, subresource: "finalizers", scope, name: true, optional });
+  for (const target of targets)
+    probe.need(target, ["update"], {
+      cause: "owner-finalizers",
+      reason,
+      subresource: "finalizers",
+      scope,
+      name: true,
+      optional,
+    });
 }
 
 function setReference(probe: Probe): void {
   if (!probe.path.startsWith(CONTROLLER_RUNTIME)) return;
   const option = probe.rest(3).find((value) => isResult(value, "WithBlockOwnerDeletion"));
-  const blocks = option?.kind === "result" ? argOf(probe.flow, option, 0).some((value) => value.kind !== "constant" || value.value === true) : probe.name === "SetControllerReference";
+  const blocks =
+    option?.kind === "result"
+      ? argOf(probe.flow, option, 0).some((value) => value.kind !== "constant" || value.value === true)
+      : probe.name === "SetControllerReference";
   if (blocks) blockOwner(probe, probe.targets(0, ["update"]), probe.arg(0));
   changeOwners(probe, 1);
 }
@@ -31,19 +42,41 @@ function changeOwners(probe: Probe, index: number): void {
   const declared = typeResource(probe, probe.argType(index));
   const objects = probe.arg(index);
   const isPassedTo = (names: string[], position: number): boolean =>
-    flow.checker.bodyOf(frame.func).calls.some((call) => call.callee.kind === "Selector" && names.includes(call.callee.name.name) && flow.values(call.args[position], frame).some((value) => objects.some((object) => object === value || isSame(value, object))));
+    flow.checker
+      .bodyOf(frame.func)
+      .calls.some(
+        (call) =>
+          call.callee.kind === "Selector" &&
+          names.includes(call.callee.name.name) &&
+          flow
+            .values(call.args[position], frame)
+            .some((value) => objects.some((object) => object === value || isSame(value, object))),
+      );
   const isRemoval = probe.name.startsWith("Remove");
-  const isChanged = isRemoval || (isPassedTo(["Get"], 2) && isPassedTo(["Update", "Patch"], 1) && !isPassedTo(["Create"], 1));
+  const isChanged =
+    isRemoval || (isPassedTo(["Get"], 2) && isPassedTo(["Update", "Patch"], 1) && !isPassedTo(["Create"], 1));
   const doubt = isRemoval ? undefined : "the object may have that owner already";
   const reason = "changing the owners of an object that exists takes delete on it";
   for (const target of declared ? [declared] : resourcesOf(probe, objects))
-    if (target) probe.need(target, ["delete"], { cause: "owner-delete", reason, scope: objectScopes(probe, objects), name: true, doubt, optional: !isChanged });
+    if (target)
+      probe.need(target, ["delete"], {
+        cause: "owner-delete",
+        reason,
+        scope: objectScopes(probe, objects),
+        name: true,
+        doubt,
+        optional: !isChanged,
+      });
 }
 
 function controllerRef(probe: Probe): void {
   if (!probe.path.endsWith("/meta/v1")) return;
   const byKind = kindTargets(probe, probe.arg(1));
-  blockOwner(probe, probe.known(byKind.every(Boolean) ? byKind : resourcesOf(probe, probe.arg(0)), ["update"]), probe.arg(0));
+  blockOwner(
+    probe,
+    probe.known(byKind.every(Boolean) ? byKind : resourcesOf(probe, probe.arg(0)), ["update"]),
+    probe.arg(0),
+  );
 }
 
 function referenceLiteral(probe: Probe): void {
@@ -61,7 +94,10 @@ export const ownerReferences: Library = {
   packages: /^k8s\.io\/apimachinery\//,
   calls: {
     ...each(["SetControllerReference", "SetOwnerReference"], setReference),
-    ...each(["RemoveControllerReference", "RemoveOwnerReference"], (probe) => probe.path.startsWith(CONTROLLER_RUNTIME) && changeOwners(probe, 1)),
+    ...each(
+      ["RemoveControllerReference", "RemoveOwnerReference"],
+      (probe) => probe.path.startsWith(CONTROLLER_RUNTIME) && changeOwners(probe, 1),
+    ),
     NewControllerRef: controllerRef,
   },
   literals: { "k8s.io/apimachinery/pkg/apis/meta/v1.OwnerReference": referenceLiteral },

@@ -10,7 +10,10 @@ import { fieldOf, isUnset, textOf, textsOf } from "../values/terms.ts";
 const RBAC = "rbac.authorization.k8s.io";
 
 function itemsOf({ flow }: Probe, owners: Value[], field: string): Value[] {
-  return elementsOf(flow, fieldOf(flow, owners, field).filter((value) => !isUnset(value))).filter((value) => !isUnset(value));
+  return elementsOf(
+    flow,
+    fieldOf(flow, owners, field).filter((value) => !isUnset(value)),
+  ).filter((value) => !isUnset(value));
 }
 
 function role(plural: "roles" | "clusterroles"): Model {
@@ -25,17 +28,28 @@ function role(plural: "roles" | "clusterroles"): Model {
 }
 
 function holdRule(probe: Probe, rule: Value, plural: string, scope: Scope[]): void {
-  const [groups, resources, verbs, names] = ["APIGroups", "Resources", "Verbs", "ResourceNames"].map((field) => textsOf(probe.flow, itemsOf(probe, [rule], field)));
-  if ([groups, resources, verbs].some((texts) => texts?.includes(undefined))) probe.unresolved("it writes a role whose rules are not all known");
+  const [groups, resources, verbs, names] = ["APIGroups", "Resources", "Verbs", "ResourceNames"].map((field) =>
+    textsOf(probe.flow, itemsOf(probe, [rule], field)),
+  );
+  if ([groups, resources, verbs].some((texts) => texts?.includes(undefined)))
+    probe.unresolved("it writes a role whose rules are not all known");
   const known = (texts: (string | undefined)[] = []): string[] => texts.filter((text) => text !== undefined);
   const at = rule.kind === "instance" && rule.frame ? { func: rule.frame.func, node: rule.node } : undefined;
   const reason = "the program writes a role with this rule, so it must hold the rule itself";
   const alternative = { group: RBAC, resource: plural, verb: "escalate" };
   for (const group of known(groups))
     for (const resource of known(resources))
+      // The check compares rules as text, so a cluster-scoped resource in a Role is held in that namespace.
       for (const name of names?.length ? names.map((one) => one ?? (true as const)) : [undefined])
-        // The check compares rules as text, so a cluster-scoped resource in a Role is held in that namespace.
-        probe.need({ group, plural: resource, namespaced: true }, known(verbs), { cause: "escalation", reason, scope, name, alternative, at, origin: at });
+        probe.need({ group, plural: resource, namespaced: true }, known(verbs), {
+          cause: "escalation",
+          reason,
+          scope,
+          name,
+          alternative,
+          at,
+          origin: at,
+        });
 }
 
 function binding(isClusterWide: boolean): Model {
@@ -47,7 +61,8 @@ function binding(isClusterWide: boolean): Model {
       const name = textOf(flow, fieldOf(flow, [reference], "Name"));
       // A role whose name is computed is one that the program builds too.
       if (name === undefined || (kind !== "Role" && kind !== "ClusterRole")) continue;
-      for (const scope of isClusterWide ? [CLUSTER] : objectScopes(probe, probe.own())) probe.bound.push({ kind, name, scope });
+      for (const scope of isClusterWide ? [CLUSTER] : objectScopes(probe, probe.own()))
+        probe.bound.push({ kind, name, scope });
     }
   };
 }

@@ -4,8 +4,10 @@ import { isNil, type Value } from "../../go/flow/value.ts";
 import type { Reader } from "../reader.ts";
 import { argOf, fieldOf, isResult, isUnset, lineage, parentOf, typeName } from "./terms.ts";
 
-const FROM_KUBECONFIG_DATA = /^(RESTConfigFromKubeConfig|NewClientConfigFromBytes|NewDefaultClientConfig|NewNonInteractiveClientConfig|BuildConfigFromKubeconfigGetter|AnonymousClientConfig)$/;
-const TAKES_CONFIG = /^(New|NewWithWatch|NewManager|NewForConfig(OrDie|AndClient)?|CopyConfig|AddUserAgent|RESTClientFor|ConfigFor|NewSharedInformerFactory\w*|NewFiltered\w*Factory|New\w*SharedInformerFactory)$/;
+const FROM_KUBECONFIG_DATA =
+  /^(RESTConfigFromKubeConfig|NewClientConfigFromBytes|NewDefaultClientConfig|NewNonInteractiveClientConfig|BuildConfigFromKubeconfigGetter|AnonymousClientConfig)$/;
+const TAKES_CONFIG =
+  /^(New|NewWithWatch|NewManager|NewForConfig(OrDie|AndClient)?|CopyConfig|AddUserAgent|RESTClientFor|ConfigFor|NewSharedInformerFactory\w*|NewFiltered\w*Factory|New\w*SharedInformerFactory)$/;
 
 /** Whether every way to this client starts from other credentials, so that the install's RBAC does not apply. */
 export function isElsewhere(reader: Reader, client: Value, depth = 0): boolean {
@@ -15,7 +17,9 @@ export function isElsewhere(reader: Reader, client: Value, depth = 0): boolean {
     return depth < 8 && present.length > 0 && present.every((value) => isElsewhere(reader, value, depth + 1));
   };
   if (typeName(client) === "Config" || client.kind === "result") {
-    const isImpersonating = writesTo(flow, client, "Impersonate").some(({ frame }) => "frame" in client && frame.func === client.frame?.func);
+    const isImpersonating = writesTo(flow, client, "Impersonate").some(
+      ({ frame }) => "frame" in client && frame.func === client.frame?.func,
+    );
     if (isImpersonating) return true;
   }
   if (client.kind === "instance" && typeName(client) === "Config") {
@@ -23,11 +27,23 @@ export function isElsewhere(reader: Reader, client: Value, depth = 0): boolean {
     const certificates = ["CertData", "KeyData"].flatMap((name) => fieldOf(flow, [client], "TLSClientConfig", name));
     return [...credentials, ...certificates].some((value) => !isUnset(value) && !isCopied(value));
   }
-  if (client.kind !== "result") return lineage(client).slice(1, 2).some((parent) => isElsewhere(reader, parent, depth + 1));
+  if (client.kind !== "result")
+    return lineage(client)
+      .slice(1, 2)
+      .some((parent) => isElsewhere(reader, parent, depth + 1));
   const parent = parentOf(client);
-  if (FROM_KUBECONFIG_DATA.test(client.callee.name) || /\/fake$/.test(client.callee.kind === "foreign" ? client.callee.path : "")) return true;
+  if (
+    FROM_KUBECONFIG_DATA.test(client.callee.name) ||
+    /\/fake$/.test(client.callee.kind === "foreign" ? client.callee.path : "")
+  )
+    return true;
   if (parent) return isElsewhere(reader, parent, depth + 1);
-  if (isResult(client, "BuildConfigFromFlags")) return argOf(flow, client, 1).every((path) => path.kind === "text" || (path.kind === "constant" && Boolean(path.value) && !/kubelet|\.kube/.test(String(path.value))));
+  if (isResult(client, "BuildConfigFromFlags"))
+    return argOf(flow, client, 1).every(
+      (path) =>
+        path.kind === "text" ||
+        (path.kind === "constant" && Boolean(path.value) && !/kubelet|\.kube/.test(String(path.value))),
+    );
   return TAKES_CONFIG.test(client.callee.name) && all(argOf(flow, client, 0));
 }
 

@@ -1,7 +1,9 @@
 // YAML that a program carries, in `go:embed` files or in strings, and applies at run time.
+import { receiversOf } from "../../go/flow/calls.ts";
 import { elementsOf } from "../../go/flow/collections.ts";
 import { callsOn } from "../../go/flow/fields.ts";
 import { stringsOf, type Value } from "../../go/flow/value.ts";
+import { lastName } from "../../go/types/symbols.ts";
 import { groupOf } from "../../kube/object.ts";
 import type { Target } from "../probe.ts";
 import type { Reader } from "../reader.ts";
@@ -19,25 +21,35 @@ export function decodedResources(reader: Reader, values: Value[]): (Target | und
 
 function traced(reader: Reader, value: Value, steps: number): (Target | undefined)[] {
   const { flow } = reader;
-  const next = (values: Value[]): (Target | undefined)[] => (steps > 0 ? values.flatMap((one) => traced(reader, one, steps - 1)) : []);
+  const next = (values: Value[]): (Target | undefined)[] =>
+    steps > 0 ? values.flatMap((one) => traced(reader, one, steps - 1)) : [];
   const parent = parentOf(value);
   if (value.kind === "constant") return resourcesIn(reader, String(value.value));
-  if (value.kind === "text") return resourcesIn(reader, value.parts.map((part) => (typeof part === "string" ? part : "?")).join(""));
+  if (value.kind === "text")
+    return resourcesIn(reader, value.parts.map((part) => (typeof part === "string" ? part : "?")).join(""));
   if (pathOf(value) === "embed") return resourcesInFiles(reader, embeddedPaths(reader, [value]));
   if (value.kind === "member") return next([value.of]);
   // A buffer holds what a template wrote to it, so any template that this function runs may be in there.
   if (value.kind === "instance") return next(value.frame ? callsOnTemplates(reader, value) : []);
   if (value.kind !== "result") return [];
   if (isResult(value, "Marshal")) return resourcesOf(reader, argOf(flow, value, 0));
-  if (parent && pathOf(parent) === "embed") return resourcesInFiles(reader, embeddedPaths(reader, [parent], argOf(flow, value, 0)));
+  if (parent && pathOf(parent) === "embed")
+    return resourcesInFiles(reader, embeddedPaths(reader, [parent], argOf(flow, value, 0)));
   return next([...(parent ? [parent] : []), ...value.call.args.flatMap((_, index) => argOf(flow, value, index))]);
 }
 
 function callsOnTemplates({ flow }: Reader, buffer: Value): Value[] {
-  const written = ["Write", "WriteString"].flatMap((name) => callsOn(flow, buffer, name)).flatMap(({ call, frame }) => flow.values(call.args[0], frame));
+  const written = ["Write", "WriteString"]
+    .flatMap((name) => callsOn(flow, buffer, name))
+    .flatMap(({ call, frame }) => flow.values(call.args[0], frame));
   const frame = buffer.kind === "instance" ? buffer.frame : undefined;
   const executed = flow.graph.foreignCalls.get("Execute").filter(({ func }) => func === frame?.func);
-  return [...written, ...executed.flatMap(({ node }) => (frame && node.callee.kind === "Selector" ? flow.values(node.callee.base, frame) : []))];
+  return [
+    ...written,
+    ...executed.flatMap(({ node }) =>
+      frame && node.callee.kind === "Selector" ? flow.values(node.callee.base, frame) : [],
+    ),
+  ];
 }
 
 /** The embedded files with these names, or all of them if a name is not known. */
@@ -55,9 +67,22 @@ export function resourcesInFiles(reader: Reader, paths: string[]): (Target | und
 /** Reads only the top-level `apiVersion` and `kind` of each document, since templates are not YAML yet. */
 function resourcesIn({ kinds }: Reader, text: string): (Target | undefined)[] {
   return text.split(/^---/m).flatMap((document) => {
-    const field = (name: string): string | undefined => new RegExp(`^(?:${name}|[ {]{0,4}"${name}"): *["']?([^\\s"',]+)`, "m").exec(document)?.[1];
+    const field = (name: string): string | undefined =>
+      new RegExp(`^(?:${name}|[ {]{0,4}"${name}"): *["']?([^\\s"',]+)`, "m").exec(document)?.[1];
     const [apiVersion, kind] = [field("apiVersion"), field("kind")];
     if (!apiVersion || !kind) return [];
     return [kinds.ofKind(/^[\w./-]+$/.test(apiVersion) ? groupOf(apiVersion) : undefined, kind)];
   });
+}
+
+/** The embedded folders that a function reads from, such as the `ReadFile` of one or a closure that calls it. */
+export function filesystemsBehind({ flow }: Reader, readers: Value[]): Value[] {
+  const owners = readers.flatMap((reader) => {
+    if (reader.kind !== "func") return parentOf(reader) ?? [];
+    const frame = reader.outer?.closure(reader.func) ?? flow.frameOf(reader.func);
+    return flow.checker
+      .bodyOf(reader.func)
+      .calls.flatMap((call) => (lastName(call.callee) === "ReadFile" ? receiversOf(flow, call, frame) : []));
+  });
+  return owners.filter((owner) => pathOf(owner) === "embed");
 }

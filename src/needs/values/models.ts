@@ -39,21 +39,32 @@ export function kubernetesModels(kinds: Kinds, module: GoModule): Models {
     (part: "Group" | "Kind" | "Resource") =>
     (flow: Flow, owners: Value[]): Value[] | undefined => {
       const reader = readerOf(flow);
-      if (part === "Kind" && owners.every(({ type }) => typeResource(reader, type))) return owners.map(({ type }) => constant(typeResource(reader, type)?.kind ?? ""));
-      const isSchema = (owner: Value): boolean => owner.kind === "foreign" || (owner.kind === "result" && !isResult(owner, "RESTMapping"));
+      if (part === "Kind" && owners.every(({ type }) => typeResource(reader, type)))
+        return owners.map(({ type }) => constant(typeResource(reader, type)?.kind ?? ""));
+      const isSchema = (owner: Value): boolean =>
+        owner.kind === "foreign" || (owner.kind === "result" && !isResult(owner, "RESTMapping"));
       return owners.some(isSchema) ? owners.flatMap((owner) => partOf(reader, owner, part)) : undefined;
     };
   return {
     name({ path, name }) {
       if (path === "net/http" && name.startsWith("Method")) return [constant(name.slice(6).toUpperCase())];
       if (!/k8s\.io\//.test(path) && name !== "GroupName") return undefined;
-      const text = name === "GroupName" ? kinds.ofPackage(path, module) : Object.hasOwn(CONSTANTS, name) ? CONSTANTS[name] : undefined;
+      const text =
+        name === "GroupName"
+          ? kinds.ofPackage(path, module)
+          : Object.hasOwn(CONSTANTS, name)
+            ? CONSTANTS[name]
+            : undefined;
       return text === undefined ? undefined : [constant(text)];
     },
     result: (flow, term) => resultOf(readerOf(flow), term),
     fields: {
-      Namespace: (flow, owners) => (owners.some(isOptions) ? undefined : owners.flatMap((owner) => namespaceOf(readerOf(flow), owner))),
-      ObjectMeta: (_, owners) => (owners.some(({ kind }) => kind === "instance") ? undefined : owners.map((owner) => memberOf(owner, "ObjectMeta"))),
+      Namespace: (flow, owners) =>
+        owners.some(isOptions) ? undefined : owners.flatMap((owner) => namespaceOf(readerOf(flow), owner)),
+      ObjectMeta: (_, owners) =>
+        owners.some(({ kind }) => kind === "instance")
+          ? undefined
+          : owners.map((owner) => memberOf(owner, "ObjectMeta")),
       // Code that asks what it may do before it acts does not count on being allowed.
       Allowed: () => [unknownSetting("an access review")],
       Group: schemaPart("Group"),
@@ -80,9 +91,14 @@ function resultOf(reader: Reader, term: Result): Value[] | undefined {
     case "String":
       return owner?.kind === "constant" ? [owner] : undefined;
     case "Namespace":
-      if (pathOf(term) === "knative.dev/pkg/system") return flow.settings.environment(constant("SYSTEM_NAMESPACE"), false);
+      if (pathOf(term) === "knative.dev/pkg/system")
+        return flow.settings.environment(constant("SYSTEM_NAMESPACE"), false);
       // A kubeconfig loader's `Namespace()` falls back to the pod's.
-      return owner && term.call.args.length === 0 && pathOf(owner).endsWith("/clientcmd") ? (term.index === 0 ? own() : [unknown()]) : undefined;
+      return owner && term.call.args.length === 0 && pathOf(owner).endsWith("/clientcmd")
+        ? term.index === 0
+          ? own()
+          : [unknown()]
+        : undefined;
     default:
       return undefined;
   }

@@ -31,10 +31,13 @@ export const NAMESPACE_FILE = "/var/run/secrets/kubernetes.io/serviceaccount/nam
 export function namespaceOf(reader: Reader, owner: Value): Value[] {
   const { flow } = reader;
   if (isNil(owner)) return [];
-  if (isResult(owner, "ObjectKeyFromObject")) return argOf(flow, owner, 0).flatMap((object) => namespaceOf(reader, object));
-  if (owner.kind === "member" && (owner.name === "ObjectMeta" || owner.name === "NamespacedName") && !isMadeHere(owner)) return namespaceOf(reader, owner.of);
+  if (isResult(owner, "ObjectKeyFromObject"))
+    return argOf(flow, owner, 0).flatMap((object) => namespaceOf(reader, object));
+  if (owner.kind === "member" && (owner.name === "ObjectMeta" || owner.name === "NamespacedName") && !isMadeHere(owner))
+    return namespaceOf(reader, owner.of);
   const isOwnKind = declOf(owner.type) !== undefined && typeResource(reader, owner.type)?.namespaced === true;
-  const isRequest = typeName(owner) === "Request" && pathOf(owner).includes("controller-runtime") && owner.kind !== "instance";
+  const isRequest =
+    typeName(owner) === "Request" && pathOf(owner).includes("controller-runtime") && owner.kind !== "instance";
   const fallback = isOwnKind || isRequest ? WATCHED : unknown(undefined, owner.taint.unsure ? owner.taint : undefined);
   if (!isMadeHere(owner)) return [fallback];
   const metadata = foreignField(flow, owner, "ObjectMeta");
@@ -53,7 +56,8 @@ export function namespaceOf(reader: Reader, owner: Value): Value[] {
 export function scopesOf({ flow }: Reader, values: Value[], empty: Scope = UNKNOWN_SCOPE): Scope[] {
   if (values.length > 0 && values.every(({ type }) => type === WATCHED_TYPE)) return [WATCHED_SCOPE];
   const names = textsOf(flow, values);
-  if (names.length === 0 || names.includes(undefined) || values.some(({ taint }) => taint.unsure)) return [UNKNOWN_SCOPE];
+  if (names.length === 0 || names.includes(undefined) || values.some(({ taint }) => taint.unsure))
+    return [UNKNOWN_SCOPE];
   if (names.includes("")) return [names.length === 1 ? empty : UNKNOWN_SCOPE];
   // Several names count only if they are the items of one setting.
   const settings = new Set(values.map(({ taint }) => taint.settings.join()));
@@ -62,7 +66,10 @@ export function scopesOf({ flow }: Reader, values: Value[], empty: Scope = UNKNO
 }
 
 export function objectScopes(reader: Reader, objects: Value[]): Scope[] {
-  return scopesOf(reader, objects.flatMap((object) => namespaceOf(reader, object)));
+  return scopesOf(
+    reader,
+    objects.flatMap((object) => namespaceOf(reader, object)),
+  );
 }
 
 /** The name that RBAC sees in a request for this object or key: a string if it is known. */
@@ -71,8 +78,16 @@ export function objectName(reader: Reader, objects: Value[]): string | true {
   const names = objects.flatMap((object): (string | true)[] => {
     if (isResult(object, "ObjectKeyFromObject")) return [objectName(reader, argOf(flow, object, 0))];
     if (object.kind !== "instance") return [true];
-    const stored = [...foreignField(flow, object, "Name"), ...fieldOf(flow, foreignField(flow, object, "ObjectMeta"), "Name")];
-    return [givenName(reader, stored.filter((value) => !isUnset(value)))];
+    const stored = [
+      ...foreignField(flow, object, "Name"),
+      ...fieldOf(flow, foreignField(flow, object, "ObjectMeta"), "Name"),
+    ];
+    return [
+      givenName(
+        reader,
+        stored.filter((value) => !isUnset(value)),
+      ),
+    ];
   });
   return new Set(names).size === 1 ? (names[0] ?? true) : true;
 }

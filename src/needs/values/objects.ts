@@ -13,7 +13,16 @@ import { argOf, fieldOf, isResult, isUnset, lineage, parentOf, pathOf } from "./
 type Found = (Target | undefined)[];
 
 /** Functions that give back the object that they are passed, a copy of it, or its items. */
-const PASS_THROUGH = new Set(["ApplyConfigurationFromUnstructured", "Accessor", "ExtractList", "ToUnstructured", "ValueOf", "TypeOf", "Indirect", "AsPartialObjectMetadata"]);
+const PASS_THROUGH = new Set([
+  "ApplyConfigurationFromUnstructured",
+  "Accessor",
+  "ExtractList",
+  "ToUnstructured",
+  "ValueOf",
+  "TypeOf",
+  "Indirect",
+  "AsPartialObjectMetadata",
+]);
 const SAME_AS_RECEIVER = /^(Interface|Elem|Type|Addr|UnstructuredContent|NewEmptyInstance|With[A-Z]\w*)$/;
 
 export function typeResource({ kinds, module }: Reader, type: Type): Target | undefined {
@@ -34,7 +43,9 @@ function isGeneric(type: Type): boolean {
 export function resourcesOf(reader: Reader, values: Value[]): Found {
   // An object may take its kind from another, and that one from the first.
   const { flow } = reader;
-  return values.flatMap((value) => flow.memo.get<Found>(flow.table, value, { cycle: [], cut: [undefined] }, () => resourceOf(reader, value)));
+  return values.flatMap((value) =>
+    flow.memo.get<Found>(flow.table, value, { cycle: [], cut: [undefined] }, () => resourceOf(reader, value)),
+  );
 }
 
 function resourceOf(reader: Reader, value: Value): Found {
@@ -55,9 +66,14 @@ function resultResource(reader: Reader, value: Result): Found {
   const { flow, kinds, module } = reader;
   const { callee } = value;
   const parent = parentOf(value);
-  if (PASS_THROUGH.has(callee.name) || (callee.name === "New" && pathOf(value) === "reflect")) return resourcesOf(reader, argOf(flow, value, 0));
+  if (PASS_THROUGH.has(callee.name) || (callee.name === "New" && pathOf(value) === "reflect"))
+    return resourcesOf(reader, argOf(flow, value, 0));
   if (callee.kind === "foreign")
-    return [callee.path.includes("applyconfiguration") ? kinds.ofType(callee.path, `${callee.name.replace(/^Extract/, "")}ApplyConfiguration`, module) : undefined];
+    return [
+      callee.path.includes("applyconfiguration")
+        ? kinds.ofType(callee.path, `${callee.name.replace(/^Extract/, "")}ApplyConfiguration`, module)
+        : undefined,
+    ];
   if (!parent) return [undefined];
   if (SAME_AS_RECEIVER.test(callee.name)) return resourcesOf(reader, [parent]);
   if (callee.name === "New" && value.call.args.length === 1) return kindTargets(reader, argOf(flow, value, 0));
@@ -65,20 +81,32 @@ function resultResource(reader: Reader, value: Result): Found {
   // What a dynamic client, a typed client or a lister returned.
   const dynamic = lineage(parent).find((link) => isResult(link, "Resource", "ForResource"));
   if (dynamic) return resourceTargets(reader, argOf(flow, dynamic, 0));
-  return [lineage(parent).map((link) => typedClientOf(reader, link)?.target).find(Boolean)];
+  return [
+    lineage(parent)
+      .map((link) => typedClientOf(reader, link)?.target)
+      .find(Boolean),
+  ];
 }
 
 /** The kinds that the code gives to an unstructured or metadata-only object. */
 function kindsSetOn(reader: Reader, value: Value): Found {
   const { flow } = reader;
-  const given = (owner: Value, setter: string): Value[] => callsOn(flow, owner, setter).flatMap(({ call, frame }) => flow.values(call.args[0], frame));
+  const given = (owner: Value, setter: string): Value[] =>
+    callsOn(flow, owner, setter).flatMap(({ call, frame }) => flow.values(call.args[0], frame));
   const viaObjectKind = callsOn(flow, value, "GetObjectKind").flatMap(({ call, frame }) => flow.values(call, frame));
   const whole = [value, ...viaObjectKind].flatMap((owner) => given(owner, "SetGroupVersionKind"));
   if (whole.length > 0) return kindTargets(reader, whole);
   if (value.kind !== "instance") return [];
-  const stored = (name: string): Value[] => [...foreignField(flow, value, name), ...fieldOf(flow, [value], "TypeMeta", name)].filter((one) => !isUnset(one));
+  const stored = (name: string): Value[] =>
+    [...foreignField(flow, value, name), ...fieldOf(flow, [value], "TypeMeta", name)].filter((one) => !isUnset(one));
   const kinds = [...given(value, "SetKind"), ...stored("Kind")];
-  if (kinds.length > 0) return paired(reader, groupsOfApiVersion(reader, [...given(value, "SetAPIVersion"), ...stored("APIVersion")]), kinds, "Kind");
+  if (kinds.length > 0)
+    return paired(
+      reader,
+      groupsOfApiVersion(reader, [...given(value, "SetAPIVersion"), ...stored("APIVersion")]),
+      kinds,
+      "Kind",
+    );
   const content = [...given(value, "SetUnstructuredContent"), ...stored("Object")];
   return content.length > 0 ? resourcesOf(reader, content) : filledFrom(reader, value);
 }
@@ -96,8 +124,17 @@ function filledFrom(reader: Reader, value: Value): Found {
       const into = node.args.at(target);
       const frame = into && frameOfUse(flow, value, { func, node: into });
       if (!frame) return [];
-      return node.args.length === 1 && node.callee.kind === "Selector" ? flow.values(node.callee.base, frame) : flow.values(node.args[0], frame);
+      return node.args.length === 1 && node.callee.kind === "Selector"
+        ? flow.values(node.callee.base, frame)
+        : flow.values(node.args[0], frame);
     });
-  const encoded = [...sources("Unmarshal", 1), ...sources("Decode", -1), ...callsOn(flow, value, "UnmarshalJSON").flatMap(({ call, frame }) => flow.values(call.args[0], frame))];
-  return [...resourcesOf(reader, sources("Convert", 1)), ...(encoded.length > 0 ? decodedResources(reader, encoded) : [])];
+  const encoded = [
+    ...sources("Unmarshal", 1),
+    ...sources("Decode", -1),
+    ...callsOn(flow, value, "UnmarshalJSON").flatMap(({ call, frame }) => flow.values(call.args[0], frame)),
+  ];
+  return [
+    ...resourcesOf(reader, sources("Convert", 1)),
+    ...(encoded.length > 0 ? decodedResources(reader, encoded) : []),
+  ];
 }

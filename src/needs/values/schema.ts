@@ -13,7 +13,8 @@ type Part = "Group" | "Kind" | "Resource";
 function described({ flow }: Reader, value: Value): Value[] | undefined {
   if (isResult(value, "GVKForObject", "GroupVersionKindFor", "ObjectKinds")) return argOf(flow, value, 0);
   const parent = parentOf(value);
-  if (value.kind === "member" && value.name === "[]" && parent && isResult(parent, "ObjectKinds")) return argOf(flow, parent, 0);
+  if (value.kind === "member" && value.name === "[]" && parent && isResult(parent, "ObjectKinds"))
+    return argOf(flow, parent, 0);
   if (!parent || !isResult(value, "GroupVersionKind")) return undefined;
   return [isResult(parent, "GetObjectKind") ? (parentOf(parent) ?? parent) : parent];
 }
@@ -22,8 +23,18 @@ function described({ flow }: Reader, value: Value): Value[] | undefined {
 export function partOf(reader: Reader, value: Value, part: Part): Value[] {
   const { flow, kinds, module } = reader;
   const objects = described(reader, value);
-  if (objects) return resourcesOf(reader, objects).map((target) => known(target && { Group: target.group, Kind: target.kind, Resource: target.plural }[part]));
-  if (value.kind === "foreign") return [known(part === "Group" ? kinds.ofPackage(value.path, module) : value.name.match(/^(\w+?)(GroupVersionKind|GVK)$/)?.[1])];
+  if (objects)
+    return resourcesOf(reader, objects).map((target) =>
+      known(target && { Group: target.group, Kind: target.kind, Resource: target.plural }[part]),
+    );
+  if (value.kind === "foreign")
+    return [
+      known(
+        part === "Group"
+          ? kinds.ofPackage(value.path, module)
+          : value.name.match(/^(\w+?)(GroupVersionKind|GVK)$/)?.[1],
+      ),
+    ];
   if (value.kind !== "result") {
     const values = value.kind === "member" && !isUnset(value) ? mapped(reader, value, part) : select(flow, value, part);
     return values.map((one) => (isUnset(one) ? constant("") : one));
@@ -31,19 +42,25 @@ export function partOf(reader: Reader, value: Value, part: Part): Value[] {
   const { name } = value.callee;
   const parent = parentOf(value);
   if (name === `With${part}`) return argOf(flow, value, 0);
-  if (parent && /^(With(Kind|Resource|Version)|Group(Version|Kind|Resource))$/.test(name)) return partOf(reader, parent, part);
+  if (parent && /^(With(Kind|Resource|Version)|Group(Version|Kind|Resource))$/.test(name))
+    return partOf(reader, parent, part);
   if (name === "FromAPIVersionAndKind" && part === "Kind") return argOf(flow, value, 1);
-  if (name === "FromAPIVersionAndKind" || name === "ParseGroupVersion") return groupsOfApiVersion(reader, argOf(flow, value, 0));
+  if (name === "FromAPIVersionAndKind" || name === "ParseGroupVersion")
+    return groupsOfApiVersion(reader, argOf(flow, value, 0));
   // An API package's own helpers: `v1.Resource("widgets")`, `v1.Kind("Widget")`.
   if (value.callee.kind === "foreign" && (name === "Resource" || name === "Kind"))
-    return name === part ? argOf(flow, value, 0) : [known(part === "Group" ? kinds.ofPackage(value.callee.path, module) : undefined)];
+    return name === part
+      ? argOf(flow, value, 0)
+      : [known(part === "Group" ? kinds.ofPackage(value.callee.path, module) : undefined)];
   return [unknown()];
 }
 
 /** A part of what a REST mapper answers, as in `mapping.Resource`. */
 function mapped(reader: Reader, value: Value, part: Part): Value[] {
   const mapping = parentOf(value);
-  return mapping && isResult(mapping, "RESTMapping") && part !== "Resource" ? argOf(reader.flow, mapping, 0).flatMap((kind) => partOf(reader, kind, part)) : [unknown()];
+  return mapping && isResult(mapping, "RESTMapping") && part !== "Resource"
+    ? argOf(reader.flow, mapping, 0).flatMap((kind) => partOf(reader, kind, part))
+    : [unknown()];
 }
 
 function known(text: string | undefined): Value {
@@ -57,13 +74,26 @@ export function groupsOfApiVersion(reader: Reader, values: Value[]): Value[] {
     if (value.kind === "constant") return [constant(groupOf(String(value.value)))];
     if (parent && isResult(value, "String", "Identifier")) return partOf(reader, parent, "Group");
     if (value.kind !== "text") return [unknown()];
-    const start = value.parts.slice(0, Math.max(0, value.parts.findIndex((part) => typeof part !== "string"))).join("");
+    const start = value.parts
+      .slice(
+        0,
+        Math.max(
+          0,
+          value.parts.findIndex((part) => typeof part !== "string"),
+        ),
+      )
+      .join("");
     return [start.includes("/") ? constant(groupOf(start)) : unknown()];
   });
 }
 
 /** The resources named by each pairing of a group with a kind or a plural. */
-export function paired(reader: Reader, groups: Value[], names: Value[], part: "Kind" | "Resource"): (Target | undefined)[] {
+export function paired(
+  reader: Reader,
+  groups: Value[],
+  names: Value[],
+  part: "Kind" | "Resource",
+): (Target | undefined)[] {
   const { flow, kinds } = reader;
   const find = (group: string | undefined, name: string | undefined): Target | undefined => {
     if (!name) return undefined;
@@ -83,14 +113,17 @@ export function paired(reader: Reader, groups: Value[], names: Value[], part: "K
 export function kindTargets(reader: Reader, values: Value[]): (Target | undefined)[] {
   return values.flatMap((value) => {
     const objects = described(reader, value);
-    return objects ? resourcesOf(reader, objects) : paired(reader, partOf(reader, value, "Group"), partOf(reader, value, "Kind"), "Kind");
+    return objects
+      ? resourcesOf(reader, objects)
+      : paired(reader, partOf(reader, value, "Group"), partOf(reader, value, "Kind"), "Kind");
   });
 }
 
 export function resourceTargets(reader: Reader, values: Value[]): (Target | undefined)[] {
   return values.flatMap((value) => {
     const mapping = value.kind === "member" ? value.of : value;
-    if (isResult(mapping, "RESTMapping", "UnsafeGuessKindToResource")) return kindTargets(reader, argOf(reader.flow, mapping, 0));
+    if (isResult(mapping, "RESTMapping", "UnsafeGuessKindToResource"))
+      return kindTargets(reader, argOf(reader.flow, mapping, 0));
     const targets = paired(reader, partOf(reader, value, "Group"), partOf(reader, value, "Resource"), "Resource");
     const origin = value.kind === "instance" && value.frame ? { func: value.frame.func, node: value.node } : undefined;
     return targets.map((target) => target && { ...target, origin });

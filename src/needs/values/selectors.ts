@@ -12,7 +12,8 @@ export type Selector = Map<string, Value[]>;
 
 export function selectorOf(reader: Reader, values: Value[]): Selector {
   const selector: Selector = new Map();
-  for (const [field, wanted] of values.flatMap((value) => terms(reader, value))) selector.set(field, [...(selector.get(field) ?? []), ...wanted]);
+  for (const [field, wanted] of values.flatMap((value) => terms(reader, value)))
+    selector.set(field, [...(selector.get(field) ?? []), ...wanted]);
   return selector;
 }
 
@@ -21,14 +22,18 @@ function terms(reader: Reader, value: Value): [string, Value[]][] {
   const all = (values: Value[]): [string, Value[]][] => values.flatMap((one) => terms(reader, one));
   const parent = parentOf(value);
   if (isUnset(value) || isResult(value, "Everything", "OneTermNotEqualSelector")) return [];
-  if (value.kind === "constant" || value.kind === "text") return termsInText(value.kind === "text" ? value.parts : [String(value.value)]);
-  if (value.kind === "collection") return entriesOf(flow, value).entries.map((entry) => [textOf(flow, entry.keys) ?? "?", entry.values()]);
-  if (isResult(value, "OneTermEqualSelector")) return [[textOf(flow, argOf(flow, value, 0)) ?? "?", argOf(flow, value, 1)]];
+  if (value.kind === "constant" || value.kind === "text")
+    return termsInText(value.kind === "text" ? value.parts : [String(value.value)]);
+  if (value.kind === "collection")
+    return entriesOf(flow, value).entries.map((entry) => [textOf(flow, entry.keys) ?? "?", entry.values()]);
+  if (isResult(value, "OneTermEqualSelector"))
+    return [[textOf(flow, argOf(flow, value, 0)) ?? "?", argOf(flow, value, 1)]];
   if (value.kind === "instance") return all(fieldOf(flow, [value], "Selector"));
   if (isResult(value, "InNamespace")) return [["metadata.namespace", argOf(flow, value, 0)]];
   if (parent && isResult(value, "AsSelector", "String")) return terms(reader, parent);
   if (isResult(value, "AndSelectors")) return all(restOf(flow, value, 0));
-  if (isResult(value, "ParseSelector", "ParseSelectorOrDie", "SelectorFromSet", "Set", "MatchingFields")) return all(argOf(flow, value, 0));
+  if (isResult(value, "ParseSelector", "ParseSelectorOrDie", "SelectorFromSet", "Set", "MatchingFields"))
+    return all(argOf(flow, value, 0));
   return [["?", []]];
 }
 
@@ -48,10 +53,13 @@ function termsInText(parts: (string | Value)[]): [string, Value[]][] {
 export function selectorOfOptions(reader: Reader, options: Value[]): Selector {
   const { flow } = reader;
   const values = options.flatMap((option): Value[] => {
-    if (isResult(option, "SingleObject")) return [constant(`metadata.name=${textOf(flow, fieldOf(flow, argOf(flow, option, 0), "Name")) ?? "<name>"}`)];
+    if (isResult(option, "SingleObject"))
+      return [constant(`metadata.name=${textOf(flow, fieldOf(flow, argOf(flow, option, 0), "Name")) ?? "<name>"}`)];
     if (option.kind !== "func") return option.kind === "instance" ? fieldOf(flow, [option], "FieldSelector") : [];
     const writes = flow.graph.fieldWrites.get("FieldSelector").filter(({ func }) => isWithin(func, option.func));
-    return writes.flatMap(({ func, source }) => (source.kind === "expr" ? flow.values(source.expr, option.outer?.related(func) ?? flow.frameOf(func)) : []));
+    return writes.flatMap(({ func, source }) =>
+      source.kind === "expr" ? flow.values(source.expr, option.outer?.related(func) ?? flow.frameOf(func)) : [],
+    );
   });
   return selectorOf(reader, values);
 }

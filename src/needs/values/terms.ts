@@ -47,7 +47,10 @@ export function typeName(value: Value): string {
 }
 
 export function fieldOf(flow: Flow, owners: Value[], ...path: string[]): Value[] {
-  return path.reduce((values, name) => values.flatMap((value) => (isNil(value) ? [value] : select(flow, value, name))), owners);
+  return path.reduce(
+    (values, name) => values.flatMap((value) => (isNil(value) ? [value] : select(flow, value, name))),
+    owners,
+  );
 }
 
 /** Whether this is an option that the code leaves at its zero value. */
@@ -60,7 +63,10 @@ export function textsOf(flow: Flow, values: Value[]): (string | undefined)[] {
   const texts = values.flatMap((value) => {
     if (value.kind === "constant") return [String(value.value ?? "")];
     // A foreign type with one argument, such as `types.NodeName(x)`, is a conversion.
-    const isConversion = value.kind === "result" && value.callee.kind === "foreign" && /^(Feature|ResourceName|InNamespace|NodeName|PatchType|Kind|Group)$/.test(value.callee.name);
+    const isConversion =
+      value.kind === "result" &&
+      value.callee.kind === "foreign" &&
+      /^(Feature|ResourceName|InNamespace|NodeName|PatchType|Kind|Group)$/.test(value.callee.name);
     return isConversion && value.call.args.length === 1 ? textsOf(flow, argOf(flow, value, 0)) : [undefined];
   });
   return [...new Set(texts)];
