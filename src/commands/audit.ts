@@ -48,12 +48,13 @@ export async function audit(options: AuditOptions): Promise<AuditReport> {
   const log = new ActivityLog(wanted, options.userAgent);
   for (const source of options.logs) await log.read(source);
   log.requireRequests();
-  const absent = options.users?.length ? chosen?.filter((user) => !log.users.has(user)) : [];
-  if (log.users.size === 0 || absent?.length)
+  const activities = log.activities();
+  const absent = options.users?.length ? chosen?.filter((user) => !log.everyone.get(user)?.requests) : [];
+  if (activities.length === 0 || absent?.length)
     throw new InputError(nobodyMessage(log, options, absent?.length ? absent : chosen, shipped));
 
   const refusals = log.refusals();
-  const identities = [...log.users.values()].map((activity) => {
+  const identities = activities.map((activity) => {
     const subject = mapped ?? subjectOf(activity.user);
     return identityOf(activity, subject, refusals, accountsFor(subject));
   });

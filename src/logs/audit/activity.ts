@@ -24,16 +24,20 @@ export interface Sighting
 export interface Activity {
   user: string;
   requests: number;
-  /** By permission, then by namespace. */
-  allowed: Map<string, Map<string, Sighting>>;
+  allowed: Map<string, Sighting>;
+  /** In how many namespaces each permission was used. */
+  namespaces: Map<string, number>;
+}
+
+function keyOf({ verb, group, resource, namespace, path }: AuditEvent | Sighting): string {
+  return `${verb} ${group} ${resource || path} ${namespace}`;
 }
 
 /** Adds up audit logs by user. */
 export class ActivityLog {
-  readonly users = new Map<string, Activity>();
   readonly totals: AuditReport["totals"] = { events: 0, requests: 0, unauthenticated: 0, damaged: 0 };
-  /** Every user in the log, and whether its requests are wanted. */
-  readonly everyone = new Map<string, boolean>();
+  /** Every user in the log, with null for those who are not wanted. */
+  readonly everyone = new Map<string, Activity | null>();
 
   private readonly tally = new Tally();
   private readonly stages = new Stages();
@@ -41,6 +45,7 @@ export class ActivityLog {
   private readonly cuts = new Set<string>();
   private readonly wanted: (user: string) => boolean;
   private readonly userAgent: string;
+  private wantedUsers = 0;
   private sightings = 0;
 
   constructor(wanted: (user: string) => boolean, userAgent = "") {
@@ -51,8 +56,7 @@ export class ActivityLog {
   async read(source: LogSource): Promise<void> {
     const before = this.totals.events;
     const reader = new RecordReader((event) => this.add(event));
-    const decoder = new TextDecoder();
-    for await (const block of readBlocks(source, this.skipped)) reader.push(decoder.decode(block));
+    for await (const block of readBlocks(source, this.skipped)) reader.push(block.toString());
     reader.end();
     const name = nameOf(source);
     this.totals.damaged += reader.damaged;
@@ -74,6 +78,11 @@ export class ActivityLog {
     );
   }
 
+  /** Of the wanted users who made a request. */
+  activities(): Activity[] {
+    return [...this.everyone.values()].flatMap((activity) => (activity?.requests ? [activity] : []));
+  }
+
   refusals(): Refusal[] {
     return this.tally.distinct();
   }
@@ -90,9 +99,8 @@ export class ActivityLog {
       this.totals.unauthenticated += 1;
       return;
     }
-    const activity =
-      this.isWanted(event.user) && event.userAgent.includes(this.userAgent) && this.activityOf(event.user);
-    if (!activity) return;
+    const activity = this.activityOf(event.user);
+    if (!activity || !event.userAgent.includes(this.userAgent)) return;
     activity.requests += 1;
     if (event.refusal) {
       for (const refusal of refusalsOf(event)) this.tally.add({ ...refusal, subject: event.user });
@@ -104,52 +112,45 @@ export class ActivityLog {
       this.count(activity, { ...event, verb: "create" });
   }
 
-  private isWanted(user: string): boolean {
-    const known = this.everyone.get(user);
-    if (known !== undefined) return known;
-    const wanted = this.wanted(user);
-    if (this.everyone.size < MAX_USERS) this.everyone.set(structuredClone(user), wanted);
-    return wanted;
-  }
-
+  /** Undefined for a user who is not wanted. */
   private activityOf(user: string): Activity | undefined {
-    let activity = this.users.get(user);
-    if (!activity && this.hasRoom(this.users.size, MAX_USERS, "identities")) {
-      // What is kept is copied, as a slice would keep its whole block of the log in memory.
-      activity = { user: structuredClone(user), requests: 0, allowed: new Map() };
-      this.users.set(activity.user, activity);
-    }
-    return activity;
+    const known = this.everyone.get(user);
+    if (known !== undefined) return known ?? undefined;
+    const wanted = this.wanted(user);
+    // Users who are not wanted are only named in messages, so they must not take the room of those who are.
+    if (wanted ? !this.hasRoom(this.wantedUsers, MAX_USERS, "identities") : this.everyone.size >= MAX_USERS) return undefined;
+    // What is kept is copied, as a slice would keep its whole block of the log in memory.
+    const name = structuredClone(user);
+    const activity = wanted ? { user: name, requests: 0, allowed: new Map(), namespaces: new Map() } : null;
+    this.wantedUsers += Number(wanted);
+    this.everyone.set(name, activity);
+    return activity ?? undefined;
   }
 
-  private count({ allowed }: Activity, event: AuditEvent): void {
-    const { verb, group, resource, name, selectsNode } = event;
-    const path = resource === "" ? event.path : "";
-    const key = `${verb} ${group} ${resource} ${path}`;
-    const places = allowed.get(key) ?? new Map<string, Sighting>();
-    const crowded = places.size >= MAX_NAMESPACES && !places.has(event.namespace);
-    if (crowded) this.cuts.add(`a permission used in over ${MAX_NAMESPACES} namespaces is counted as cluster-wide`);
-    const namespace = crowded ? "" : event.namespace;
-    let sighting = places.get(namespace);
-    if (!sighting) {
-      if (!this.hasRoom(this.sightings, MAX_SIGHTINGS, "different requests")) return;
-      this.sightings += 1;
-      sighting = structuredClone({
-        verb,
-        group,
-        resource,
-        namespace,
-        path,
-        selectsNode,
-        names: [],
-        count: 0,
-      }) as Sighting;
-      allowed.set(structuredClone(key), places.set(sighting.namespace, sighting));
-    }
+  private count(activity: Activity, event: AuditEvent): void {
+    const sighting = activity.allowed.get(keyOf(event)) ?? this.firstSighting(activity, event);
+    if (!sighting) return;
+    const { names } = sighting;
     sighting.count += 1;
-    sighting.selectsNode &&= selectsNode;
-    if ((sighting.names.length < MAX_NAMES || name === "") && !sighting.names.includes(name))
-      sighting.names.push(structuredClone(name));
+    sighting.selectsNode &&= event.selectsNode;
+    if ((names.length < MAX_NAMES || event.name === "") && !names.includes(event.name)) names.push(structuredClone(event.name));
+  }
+
+  private firstSighting(activity: Activity, event: AuditEvent): Sighting | undefined {
+    const anywhere = { ...event, namespace: "" };
+    const namespaces = activity.namespaces.get(keyOf(anywhere)) ?? 0;
+    if (namespaces >= MAX_NAMESPACES && event.namespace !== "") {
+      this.cuts.add(`a permission used in over ${MAX_NAMESPACES} namespaces is counted as cluster-wide`);
+      return activity.allowed.get(keyOf(anywhere)) ?? this.firstSighting(activity, anywhere);
+    }
+    if (!this.hasRoom(this.sightings, MAX_SIGHTINGS, "different requests")) return undefined;
+    this.sightings += 1;
+    const { verb, group, resource, namespace, selectsNode } = event;
+    const path = resource === "" ? event.path : "";
+    const sighting: Sighting = structuredClone({ verb, group, resource, namespace, path, selectsNode, names: [], count: 0 });
+    activity.allowed.set(keyOf(sighting), sighting);
+    activity.namespaces.set(keyOf({ ...sighting, namespace: "" }), namespaces + 1);
+    return sighting;
   }
 
   private hasRoom(size: number, limit: number, what: string): boolean {

@@ -33,8 +33,7 @@ function byResource(a: Access, b: Access): number {
 
 /** The permissions that some request took and the policy does not give. */
 export function usesBeyond(activity: Activity, subject: Subject, policy = defaults, from = subject): Use[] {
-  const sightings = [...activity.allowed.values()].flatMap((places) => [...places.values()]);
-  return sightings
+  return [...activity.allowed.values()]
     .flatMap((sighting) => {
       const access = transposed(accessOf(sighting), from, subject);
       const { names, selectsNode, count } = sighting;

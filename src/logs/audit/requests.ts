@@ -12,12 +12,12 @@ const MAX_OPEN_REQUESTS = 100_000;
 
 export class Stages {
   private started = new Set<string>();
-  private startedLongAgo = new Set<string>();
+  private startedLongAgo?: Set<string>;
 
   /** Whether this is the first event of its request that has a result. An open watch and a 401 never complete. */
   isFirstResult({ id, stage }: AuditEvent): boolean {
     if (stage === "RequestReceived") return false;
-    if (stage !== "ResponseStarted") return !this.started.delete(id) && !this.startedLongAgo.delete(id);
+    if (stage !== "ResponseStarted") return !this.started.delete(id) && !this.startedLongAgo?.delete(id);
     if (this.started.size >= MAX_OPEN_REQUESTS / 2) [this.startedLongAgo, this.started] = [this.started, new Set()];
     // A copy, as a slice would keep its whole block of the log in memory.
     this.started.add(Buffer.from(id).toString());

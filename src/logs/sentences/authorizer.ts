@@ -2,7 +2,7 @@
 import type { Refusal } from "../../model/refusal.ts";
 import { builtinWhere, parseResource, refusedObject } from "./names.ts";
 import { ownerCheckBefore } from "./second-checks.ts";
-import { type Found, placed, type Reading, type Sentence, sentence, words } from "./sentence.ts";
+import { type Found, matchesOf, placed, type Reading, type Sentence, sentence, words } from "./sentence.ts";
 
 export const NO_RULE = "No role that is bound to this identity allows the request.";
 
@@ -68,7 +68,7 @@ export function verdict(subject: string | null, reason: string): Reading {
 }
 
 function adviceOn(reason: string): string[] {
-  const advice = [...reason.matchAll(MISSING_ROLE)].map(
+  const advice = matchesOf(MISSING_ROLE, reason).map(
     ([, kind = "", name]) =>
       `First: a binding names the ${kind.length > 4 ? "ClusterRole" : "Role"} "${name}", which does not exist. Restoring it may be the whole fix.`,
   );

@@ -2,7 +2,7 @@
 import { Catalog, pluralOf } from "../../kube/catalog.ts";
 import { isGrantable, type Missing, type Refusal } from "../../model/refusal.ts";
 import { fromInformer } from "./clients.ts";
-import { placed, words } from "./sentence.ts";
+import { matchesOf, placed, words } from "./sentence.ts";
 
 function field(name: string, value: string): RegExp {
   return words(String.raw`(?<![\w.])(?:${name})"*(?:: |=)${value}`, "g");
@@ -21,7 +21,7 @@ const RECONCILING = words(String.raw`reconcil|controller"*[:=]|Request\.Name|Gro
 
 /** The value of a field, unless the entry gives it several. */
 function only(entry: string, pattern: RegExp): string | undefined {
-  const values = new Set([...entry.matchAll(pattern)].map((match) => match[1] ?? match[2]));
+  const values = new Set(matchesOf(pattern, entry).map((match) => match[1] ?? match[2]));
   return values.size === 1 ? [...values][0] : undefined;
 }
 

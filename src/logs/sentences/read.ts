@@ -6,7 +6,7 @@ import { applyContext, readContext } from "./context.ts";
 import { notRbacFallbacks, notRbacSentences } from "./not-rbac.ts";
 import { ruleListSentences } from "./rule-lists.ts";
 import { secondCheckSentences } from "./second-checks.ts";
-import type { Found, Reading, Sentence } from "./sentence.ts";
+import { type Found, matchesOf, type Reading, type Sentence } from "./sentence.ts";
 
 /** Each of these is read wherever it stands. */
 const SENTENCES = [
@@ -32,7 +32,7 @@ export function readEntry(raw: string): Refusal[] {
   }
   for (const { pattern, read } of FALLBACKS) {
     if (readings.length > 0) break;
-    const [match] = entry.matchAll(pattern);
+    const [match] = matchesOf(pattern, entry);
     if (match) readings = read(found(entry, match));
   }
   if (readings.length === 0) return [];
@@ -45,7 +45,7 @@ export function readEntry(raw: string): Refusal[] {
 function readSentences(entry: string): Reading[] {
   const matches: { match: RegExpExecArray; read: Sentence["read"] }[] = [];
   for (const { pattern, read } of SENTENCES) {
-    for (const match of entry.matchAll(pattern)) matches.push({ match, read });
+    for (const match of matchesOf(pattern, entry)) matches.push({ match, read });
   }
   // Where two start together, the sort leaves the one that comes first in the table in front.
   matches.sort((a, b) => a.match.index - b.match.index);

@@ -26,6 +26,17 @@ export function words(source: string, flags = "i"): RegExp {
   return new RegExp(source.replaceAll(" ", " ?"), flags);
 }
 
+/** Every match of a global pattern. `matchAll` would copy the pattern first, which costs more than the search. */
+export function matchesOf(pattern: RegExp, text: string): RegExpExecArray[] {
+  const matches: RegExpExecArray[] = [];
+  pattern.lastIndex = 0;
+  for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+    matches.push(match);
+    if (match[0] === "") pattern.lastIndex += 1;
+  }
+  return matches;
+}
+
 export function sentence(source: string, read: Sentence["read"]): Sentence {
   return { pattern: words(source, "gi"), read };
 }

@@ -16,7 +16,7 @@ const CUES = [
   "Unauthorized",
   "asked for the client",
   "allow access",
-  "denied the request",
+  "denied the request:",
   "calling webhook",
   "disruption budget",
   "while custom resource",
