@@ -1,4 +1,4 @@
-import { createReadStream } from "node:fs";
+import { open } from "node:fs/promises";
 import { InputError, messageOf } from "../model/error.ts";
 
 /** A file's path, or bytes as they arrive, such as standard input. Either may be gzip. */
@@ -16,7 +16,10 @@ export function nameOf(source: LogSource): string {
   return typeof source === "string" ? source : source.name;
 }
 
-/** Reads a log as blocks of whole lines, in constant memory. What has to be skipped is added to `notices`. */
+/**
+ * Reads a log as blocks of whole lines, in constant memory. A block is overwritten once the next is asked for.
+ * What has to be skipped is added to `notices`.
+ */
 export async function* readBlocks(source: LogSource, notices: string[]): AsyncGenerator<Buffer> {
   const name = nameOf(source);
   let partial: Buffer[] = [];
@@ -33,7 +36,7 @@ export async function* readBlocks(source: LogSource, notices: string[]): AsyncGe
       partialBytes = 0;
     }
     partialBytes += chunk.length - last;
-    if (partialBytes <= MAX_LINE_BYTES) partial.push(chunk.subarray(last));
+    if (partialBytes <= MAX_LINE_BYTES) partial.push(Buffer.from(chunk.subarray(last)));
   }
   if (partialBytes > MAX_LINE_BYTES) skipped += 1;
   else if (partialBytes > 0) yield Buffer.concat([...partial, Buffer.of(NEWLINE)]);
@@ -45,7 +48,7 @@ async function* readText(source: LogSource, notices: string[]): AsyncGenerator<B
   let empty = true;
   let sniffed = 0;
   try {
-    const bytes = typeof source === "string" ? createReadStream(source, { highWaterMark: CHUNK_BYTES }) : source.stream;
+    const bytes = typeof source === "string" ? readFile(source) : inPieces(source.stream);
     for await (const chunk of unzipped(bytes)) {
       if (sniffed < SNIFF_BYTES && chunk.subarray(0, SNIFF_BYTES - sniffed).includes(0)) {
         throw new InputError(`${name} is binary, not a log. Give UTF-8 text (not UTF-16), plain or gzip.`);
@@ -65,19 +68,40 @@ async function* readText(source: LogSource, notices: string[]): AsyncGenerator<B
   if (empty) throw new InputError(`${name} is empty`);
 }
 
-async function* unzipped(bytes: AsyncIterable<Uint8Array>): AsyncGenerator<Buffer> {
-  const chunks = inPieces(bytes);
+/** Reads ahead into two buffers in turn. A new one for each chunk would cost as much as the search. */
+async function* readFile(path: string): AsyncGenerator<Buffer> {
+  const file = await open(path);
+  let spare: Buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+  let reading = file.read(Buffer.allocUnsafe(CHUNK_BYTES) as Buffer, 0, CHUNK_BYTES, null);
+  try {
+    for (let read = await reading; read.bytesRead > 0; read = await reading) {
+      reading = file.read(spare, 0, CHUNK_BYTES, null);
+      // A failure is thrown when its turn comes.
+      reading.catch(() => {});
+      spare = read.buffer;
+      yield read.buffer.subarray(0, read.bytesRead);
+    }
+  } finally {
+    await file.close();
+  }
+}
+
+async function* unzipped(chunks: AsyncGenerator<Buffer>): AsyncGenerator<Buffer> {
   const { value: first, done } = await chunks.next();
   if (done) return;
-  async function* all(): AsyncGenerator<Buffer> {
-    yield first;
-    yield* chunks;
+  async function* all(keep: (chunk: Buffer) => Buffer): AsyncGenerator<Buffer> {
+    try {
+      yield keep(first);
+      for await (const chunk of chunks) yield keep(chunk);
+    } finally {
+      await chunks.return(undefined);
+    }
   }
   // No text starts with gzip's first byte, and a pipe may deliver that byte alone.
-  if (first[0] !== 0x1f) return yield* all();
+  if (first[0] !== 0x1f) return yield* all((chunk) => chunk);
   const [{ createGunzip }, { pipeline }] = await Promise.all([import("node:zlib"), import("node:stream")]);
   // A failure destroys the last stream, and so reaches the reader.
-  yield* pipeline(all(), createGunzip({ chunkSize: CHUNK_BYTES }), () => {});
+  yield* pipeline(all(Buffer.from), createGunzip({ chunkSize: CHUNK_BYTES }), () => {});
 }
 
 async function* inPieces(bytes: AsyncIterable<Uint8Array>): AsyncGenerator<Buffer> {

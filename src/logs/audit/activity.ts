@@ -1,7 +1,7 @@
 import type { AuditReport } from "../../model/audit.ts";
 import { InputError } from "../../model/error.ts";
 import type { Refusal } from "../../model/refusal.ts";
-import { type LogSource, nameOf, readBlocks } from "../input.ts";
+import { type LogSource, NEWLINE, nameOf, readBlocks } from "../input.ts";
 import { Tally } from "../tally.ts";
 import type { AuditEvent } from "./event.ts";
 import { RecordReader } from "./records.ts";
@@ -33,6 +33,14 @@ function keyOf({ verb, group, resource, namespace, path }: AuditEvent | Sighting
   return `${verb} ${group} ${resource || path} ${namespace}`;
 }
 
+/** Decodes whole lines. V8 gives each string over 128 kB pages of its own, which is slow. */
+function* inShortStrings(block: Buffer): Generator<string> {
+  for (let start = 0, end = 0; start < block.length; start = end) {
+    end = block.indexOf(NEWLINE, start + 64 * 1024) + 1 || block.length;
+    yield block.toString("utf8", start, end);
+  }
+}
+
 /** Adds up audit logs by user. */
 export class ActivityLog {
   readonly totals: AuditReport["totals"] = { events: 0, requests: 0, unauthenticated: 0, damaged: 0 };
@@ -56,7 +64,9 @@ export class ActivityLog {
   async read(source: LogSource): Promise<void> {
     const before = this.totals.events;
     const reader = new RecordReader((event) => this.add(event));
-    for await (const block of readBlocks(source, this.skipped)) reader.push(block.toString());
+    for await (const block of readBlocks(source, this.skipped)) {
+      for (const text of inShortStrings(block)) reader.push(text);
+    }
     reader.end();
     const name = nameOf(source);
     this.totals.damaged += reader.damaged;
@@ -118,7 +128,8 @@ export class ActivityLog {
     if (known !== undefined) return known ?? undefined;
     const wanted = this.wanted(user);
     // Users who are not wanted are only named in messages, so they must not take the room of those who are.
-    if (wanted ? !this.hasRoom(this.wantedUsers, MAX_USERS, "identities") : this.everyone.size >= MAX_USERS) return undefined;
+    if (wanted ? !this.hasRoom(this.wantedUsers, MAX_USERS, "identities") : this.everyone.size >= MAX_USERS)
+      return undefined;
     // What is kept is copied, as a slice would keep its whole block of the log in memory.
     const name = structuredClone(user);
     const activity = wanted ? { user: name, requests: 0, allowed: new Map(), namespaces: new Map() } : null;
@@ -133,7 +144,8 @@ export class ActivityLog {
     const { names } = sighting;
     sighting.count += 1;
     sighting.selectsNode &&= event.selectsNode;
-    if ((names.length < MAX_NAMES || event.name === "") && !names.includes(event.name)) names.push(structuredClone(event.name));
+    if ((names.length < MAX_NAMES || event.name === "") && !names.includes(event.name))
+      names.push(structuredClone(event.name));
   }
 
   private firstSighting(activity: Activity, event: AuditEvent): Sighting | undefined {
@@ -147,7 +159,16 @@ export class ActivityLog {
     this.sightings += 1;
     const { verb, group, resource, namespace, selectsNode } = event;
     const path = resource === "" ? event.path : "";
-    const sighting: Sighting = structuredClone({ verb, group, resource, namespace, path, selectsNode, names: [], count: 0 });
+    const sighting: Sighting = structuredClone({
+      verb,
+      group,
+      resource,
+      namespace,
+      path,
+      selectsNode,
+      names: [],
+      count: 0,
+    });
     activity.allowed.set(keyOf(sighting), sighting);
     activity.namespaces.set(keyOf({ ...sighting, namespace: "" }), namespaces + 1);
     return sighting;

@@ -1,48 +1,47 @@
 /**
  * Every refusal holds one of these. Only the entries around them are decoded and read, which is what makes a
  * large log quick. The usual sentences hold several, as wrapping may break any one.
+ *
+ * The search is for the part after the bar, which starts at a letter that is rare in logs: Node finds a short word
+ * by jumping between occurrences of its first byte, at the speed of memory.
  */
 const CUES = [
-  "rbidden",
-  "API gro",
-  'User "',
-  "User \\",
-  "User &",
-  "OwnerDeletion",
-  "ownerRef on",
-  "Verbs:",
-  ": unknown",
-  '"unknown',
-  "Unauthorized",
-  "asked for the client",
-  "allow access",
-  "denied the request:",
-  "calling webhook",
-  "disruption budget",
-  "while custom resource",
-  "find the requested",
-  "matches for kind",
-  "not authorized to",
-  "AccessDenied",
-  "_DENIED",
-  "Authorization denied",
-  "AuthorizationFailed",
-  ".rbac.authorization",
+  "r|bidden",
+  "|API gro",
+  '|User "',
+  "|User \\",
+  "|User &",
+  "|OwnerDeletion",
+  "o|wnerRef on",
+  "|Verbs:",
+  ": un|known",
+  '"un|known',
+  "Unauthori|zed",
+  "as|ked for the client",
+  "allo|w access",
+  "denied the re|quest:",
+  'webhoo|k "',
+  "webhoo|k \\",
+  "|violate the pod",
+  "|while custom resource",
+  "find the re|quested",
+  "matches for |kind",
+  "not authori|zed to",
+  "Access|Denied",
+  "_|DENIED",
+  "Authori|zation denied",
+  "Authori|zationFailed",
+  ".rbac.authori|zation",
 ];
 
-/** Letters from the rarest in logs to the commonest. */
-const BY_RARITY = "zjqVOUDAxwkbRvyf";
-/** Up to this length, Node finds a word by jumping between occurrences of its first byte, at memory speed. */
+/** Longer than this, Node changes to a method that is slower on logs. */
 const NEEDLE_BYTES = 7;
 
-/** Searches for a cue by the part that starts at its rarest letter. */
-function searchFor(cue: string): { needle: Buffer; offset: number; whole: Buffer } {
-  const head = cue.slice(0, -2);
-  const offset = Math.max(0, head.indexOf([...BY_RARITY].find((letter) => head.includes(letter)) ?? ""));
-  return { needle: Buffer.from(cue.slice(offset, offset + NEEDLE_BYTES)), offset, whole: Buffer.from(cue) };
-}
-
-const SEARCHES = CUES.map(searchFor);
+const SEARCHES = CUES.map((cue) => {
+  const offset = cue.indexOf("|");
+  const whole = Buffer.from(cue.replace("|", ""));
+  return { needle: whole.subarray(offset, offset + NEEDLE_BYTES), offset, whole };
+});
 const STATUS_403 = Buffer.from("403");
 const STANDS_ALONE = /^[^\w.-]?403(?![\w-]|\.\d)/;
 

@@ -40,7 +40,7 @@ export class EntryScanner {
     if (firstOpening === block.length) return;
     const lastOpening = entryStart(block, block.length - 1, firstOpening);
     this.scan(block.subarray(firstOpening, lastOpening));
-    this.held = block.subarray(lastOpening);
+    this.held = Buffer.from(block.subarray(lastOpening));
   }
 
   /** Ends the last entry: the input is over, or has paused. */
