@@ -14,7 +14,7 @@ const owner = (blockOwnerDeletion) => [
 const reconciled = { controllerGroup: "apps", controllerKind: "Deployment" };
 
 describeWith(controlPlanePrograms, "a round trip", () => {
-  let plane;
+  let plane: Awaited<ReturnType<typeof startControlPlane>>;
   beforeAll(async () => {
     plane = await startControlPlane({ audit: true });
     plane.kubectl(["create", "namespace", "east"]);

@@ -149,6 +149,7 @@ export const SAMPLES = {
     NOTHING,
   ],
   "an unknown owner": [BLOCKING_OWNER, "owner-finalizers ? update ? ? ?"],
+  "an owner check that is cut off": [BLOCKING_OWNER.slice(0, 70), "owner-finalizers ? update ? ? ?"],
   "the reconciled owner": [
     reconcileError(BLOCKING_OWNER),
     "owner-finalizers ? update fruit.example.com cherries/finalizers east",

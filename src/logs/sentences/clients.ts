@@ -22,7 +22,7 @@ const statusOnly: Reading = {
   vague: true,
 };
 
-const OPAQUE = String.raw`(?:unknown|the server does not allow access to the requested resource|forbidden)`;
+const OPAQUE = "(?:unknown|the server does not allow access to the requested resource|forbidden)";
 const REQUEST = String.raw`\((?<method>get|post|put|patch|delete) (?<resource>[a-z][a-z0-9./-]{0,300})(?<name>\s[^\s)]{1,253}\))?`;
 const TYPE = String.raw`(?:\*?(?<package>\w{1,40})\.(?<kind>\w{1,100})|(?<group>[a-z0-9.-]{0,253})/v\w{1,12}, (?:Kind=(?<namedKind>\w{1,100})|Resource=(?<plural>\w{1,100})))`;
 /** Go types that stand for any kind. */
@@ -50,7 +50,7 @@ const TYPE_FIELD = words(String.raw`\btype"?[:=] "${TYPE}`);
 
 export const clientSentences: Sentence[] = [
   sentence(
-    String.raw`failed to (?<verb>list|watch) ${TYPE}: (?:unknown(?! [a-z]{2})|the server does not allow access to the requested resource)(?: ${REQUEST})?`,
+    `failed to (?<verb>list|watch) ${TYPE}: (?:unknown(?! [a-z]{2})|the server does not allow access to the requested resource)(?: ${REQUEST})?`,
     informerFailure,
   ),
   // Structured logs keep the message, the error and the type apart.
@@ -116,7 +116,7 @@ function requestInStack({ entry }: Found): Reading[] {
 }
 
 const KUBERNETES_CLIENT =
-  /kubernetes[._]?(?:client|asyncio)|ApiException|\bk8s\.[A-Z]|Error from server|kopf|kube_client|Kubeclient|WatchConnectionManager/i;
+  /kubernetes[._]?(?:client|asyncio)|ApiException|\bk8s\.[A-Z]|Error from server|kopf|kube_client|Kubeclient|KubeException|WatchConnectionManager/i;
 
 /** A way to read a bare 403. */
 function on403(read: Sentence["read"]): Sentence {
@@ -125,7 +125,7 @@ function on403(read: Sentence["read"]): Sentence {
 
 /** In the order in which they are tried. */
 export const clientFallbacks: Sentence[] = [
-  sentence(String.raw`${OPAQUE} ${REQUEST}`, ({ fields: { method = "", resource = "", name }, entry }) => {
+  sentence(`${OPAQUE} ${REQUEST}`, ({ fields: { method = "", resource = "", name }, entry }) => {
     // Without a name a write is still no deletecollection: the name is simply not always shown.
     const verb = verbOf(method, name !== undefined || method !== "get", /watch/i.test(entry));
     return [{ ...lostWords, verb, ...parseResource(resource), inferred: method === "get" && !name ? ["verb"] : [] }];
@@ -138,7 +138,7 @@ export const clientFallbacks: Sentence[] = [
   }),
   on403(requestInStack),
   on403(({ entry }) => {
-    const verb = /failed to (list|watch) \*(?!.*failed to list)/i.exec(entry)?.[1]?.toLowerCase();
+    const verb = ["list", "watch"].find((one) => entry.includes(`ailed to ${one} *`));
     return verb || KUBERNETES_CLIENT.test(entry) ? [{ ...statusOnly, verb }] : [];
   }),
   on403(({ entry }) => {

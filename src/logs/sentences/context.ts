@@ -9,7 +9,7 @@ function field(name: string, value: string): RegExp {
 }
 
 const OWNER_KIND = field("controllerKind|reconciler kind|reconcilerKind", String.raw`"*([A-Z]\w*)`);
-const OWNER_GROUP = field("controllerGroup|reconciler group|reconcilerGroup", String.raw`"+([a-z0-9.-]*)"`);
+const OWNER_GROUP = field("controllerGroup|reconciler group|reconcilerGroup", `"+([a-z0-9.-]*)"`);
 const BARE_OWNER_GROUP = field("controllerGroup", "([a-z0-9.-]+)");
 const NAMESPACE = field(String.raw`namespace|Request\.Namespace|Namespace`, `(?:"+([a-z0-9-]*)"|(?<==)([a-z0-9-]+))`);
 const OBJECT_KEY = field(String.raw`request|key|[A-Z]\w+`, String.raw`"*([a-z0-9-]+)/[a-z0-9.-]+(?=["\s]|$)`);

@@ -73,7 +73,7 @@ const WRAPPERS: Row[] = [
     "Bring the webhook's server back or, if it was uninstalled, delete its webhook configuration.",
   ],
   [
-    String.raw`is invalid: .{0,2000}?Forbidden:|\b(?:spec|metadata)[\w.[\]-]{0,200}: Forbidden:`,
+    String.raw`is invalid: .{0,500}?Forbidden:|\b(?:spec|metadata)[\w.[\]-]{0,200}: Forbidden:`,
     "The object failed validation: here, Forbidden refers to a field's value.",
     "Change the field that the message names. An immutable one takes a new object.",
   ],

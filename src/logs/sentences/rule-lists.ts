@@ -9,7 +9,7 @@ const MAX_PERMISSIONS = 5000;
 /** The order of the fields where old servers print them without names. */
 const POSITIONS = ["verbs", "apigroups", "resources", "resourcenames", "nonresourceurls"];
 
-const LIST = /(?:([a-z]+): ?)?\[([^[\]]*)\]/gi;
+const LIST = /(?:([a-z]{1,20}): ?)?\[([^[\]]*)\]/gi;
 const RULE = /\{[^{}]*\}/g;
 /** Verbs come last in a rule, so the whole ones ahead of a cut still count. */
 const CUT_OFF_VERBS = /(\], ?Verbs: ?\[(?:"[\w*]+" ?){1,20})[^\]]{0,40}$/;

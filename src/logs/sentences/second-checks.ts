@@ -3,9 +3,10 @@ import type { Refusal } from "../../model/refusal.ts";
 import { type GroupResource, refusedObject } from "./names.ts";
 import { type Found, placed, type Reading, type Sentence, sentence, words } from "./sentence.ts";
 
+// The ends are optional, as these long sentences are often cut off.
 const BLOCKING_OWNER =
-  "cannot set blockOwnerDeletion if an ownerReference refers to a resource you can'?t set finalizers on";
-const CHANGED_OWNER = "cannot set an ownerRef on a resource you can'?t delete";
+  "cannot set blockOwnerDeletion if(?: an ownerReference refers to a resource you can'?t set finalizers on)?";
+const CHANGED_OWNER = "cannot set an ownerRef on(?: a resource you can'?t delete)?";
 
 const ownerFinalizers: Reading = {
   cause: "owner-finalizers",

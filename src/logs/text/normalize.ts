@@ -33,6 +33,7 @@ export function normalize(entry: string, tight: boolean): string {
     .replace(/(?<!\*)\*\*(?!\*)|<\/?(?:b|i|em|strong|code|pre|wbr)>|[\u200b\ufeff\u00ad]/g, "")
     .replace(/(?<=[a-z])[’'](?=[a-z])/gi, "\u02bc")
     .replace(/[“”„«»‘’'`]/g, '"')
+    .replace(/"{5,}/g, '""""')
     .replaceAll("\u02bc", "'")
     .replace(/(?:\s|<br ?\/?>)+/g, " ");
 }
