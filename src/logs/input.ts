@@ -8,8 +8,8 @@ export type LogSource = string | { name: string; stream: AsyncIterable<Uint8Arra
 export const MAX_LINE_BYTES = 8 * 1024 * 1024;
 /** Small enough to stay in the processor's cache while it is searched for one word after another. */
 const CHUNK_BYTES = 256 * 1024;
-/** How much of the start is checked for bytes that no text holds. */
-const SNIFF_BYTES = 1024;
+/** How much of the start is checked for control characters. */
+const SNIFF_CHARS = 1024;
 export const NEWLINE = 0x0a;
 
 export function nameOf(source: LogSource): string {
@@ -46,15 +46,10 @@ export async function* readBlocks(source: LogSource, notices: string[]): AsyncGe
 async function* readText(source: LogSource, notices: string[]): AsyncGenerator<Buffer> {
   const name = nameOf(source);
   let empty = true;
-  let sniffed = 0;
   try {
     const bytes = typeof source === "string" ? readFile(source) : inPieces(source.stream);
     for await (const chunk of unzipped(bytes)) {
-      if (sniffed < SNIFF_BYTES && chunk.subarray(0, SNIFF_BYTES - sniffed).includes(0)) {
-        throw new InputError(`${name} is binary, not a log. Give UTF-8 text (not UTF-16), plain or gzip.`);
-      }
-      sniffed += chunk.length;
-      empty &&= new TextDecoder().decode(chunk).trim() === "";
+      empty &&= isBlank(chunk, name);
       yield chunk;
     }
   } catch (error) {
@@ -66,6 +61,17 @@ async function* readText(source: LogSource, notices: string[]): AsyncGenerator<B
     notices.push(`${problem}; only the part before that point was read`);
   }
   if (empty) throw new InputError(`${name} is empty`);
+}
+
+/** Throws if the first thing in the log is not text. Rotating a log in place leaves zeros in front, which are blank. */
+function isBlank(chunk: Buffer, name: string): boolean {
+  const start = chunk.toString().replace(/^[\s\0]+/, "");
+  const sample = start.slice(0, SNIFF_CHARS);
+  // One that a bracket follows starts a colour code.
+  const controls = sample.match(/[^\P{Cc}\s](?!\[)/gu)?.length ?? 0;
+  if (controls > 1 + sample.length / 25)
+    throw new InputError(`${name} is binary, not a log. Give UTF-8 text (not UTF-16), plain or gzip.`);
+  return start === "";
 }
 
 /** Reads ahead into two buffers in turn. A new one for each chunk would cost as much as the search. */

@@ -45,7 +45,7 @@ function whatText({ cause, group, resource, path, kind, target }: Refusal): stri
 }
 
 /** "shop/operator may not list nodes cluster-wide". */
-export function refusalText(refusal: Refusal): string {
+function refusalText(refusal: Refusal): string {
   const { cause, subject, verb, resource, path, target, why } = refusal;
   if (cause === "scc") return "the pod's account may use no security context constraint that admits it";
   if (verb === null && resource === null && path === null && cause !== "rbac") {

@@ -196,6 +196,7 @@ describe("input", () => {
     "-a.gz": zipped,
     "cut.gz": zipped.subarray(0, zipped.length - 200),
     "stub.gz": zipped.subarray(0, 12),
+    "rotated.log": "\0".repeat(5000) + LIST,
     "empty.log": "\n",
     "utf16.log": Buffer.from(LIST, "utf16le"),
     "long.log": `${"x".repeat(MAX_LINE_BYTES)}${forbidden("get", "nodes")}\n${LIST}\n`,
@@ -207,6 +208,10 @@ describe("input", () => {
 
   test("plain and gzip files add up", async () => {
     expect(await counts("a b.log", "-a.gz")).toEqual([[4], ""]);
+  });
+
+  test("a log that was rotated in place is text", async () => {
+    expect(await counts("rotated.log")).toEqual([[1], ""]);
   });
 
   test("what is skipped is said", async () => {

@@ -13,8 +13,7 @@ export const klog = (message, file = "reflector.go") => `E0611 08:15:42.104403  
 
 export const BLOCKING_OWNER =
   'services "pear" is forbidden: cannot set blockOwnerDeletion if an ownerReference refers to a resource you can\'t set finalizers on: , <nil>';
-export const CHANGED_OWNER =
-  'secrets "pear" is forbidden: cannot set an ownerRef on a resource you can\'t delete: , <nil>';
+const CHANGED_OWNER = 'secrets "pear" is forbidden: cannot set an ownerRef on a resource you can\'t delete: , <nil>';
 
 export const escalation = (kind, ...rules) =>
   `${kind}.rbac.authorization.k8s.io "picker" is forbidden: user "${OPERATOR}" (groups=["system:authenticated"]) is attempting to grant RBAC permissions not currently held:\n${rules.join("\n")}`;
