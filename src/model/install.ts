@@ -1,4 +1,5 @@
 import type { FieldPath, KubeObject } from "../kube/object.ts";
+import type { Permission } from "../kube/request.ts";
 import type { Location } from "./location.ts";
 
 /** A rendered object that knows where it was written. */
@@ -6,9 +7,10 @@ export interface Manifest {
   object: KubeObject;
   /**
    * The source line of a field, or of the nearest enclosing thing that can be traced; with no path, of the object.
-   * Tracing may render again, so ask only for what a finding shows.
    */
   locate(path?: FieldPath): Location;
+  /** It comes from a chart's `crds/` folder, which Helm installs first and never deletes. */
+  fromCrdsFolder?: boolean;
 }
 
 /** `embedded` is YAML that a program of the repository applies; `cluster` is what a live cluster holds. */
@@ -30,6 +32,11 @@ export interface Install {
   partial?: boolean;
   /** What had to be assumed or left out, as sentences for the report. */
   assumptions: string[];
+  /**
+   * A rule for this permission that the sources hold but this configuration leaves out: one under a chart's
+   * condition, or in a resource that a kustomization has commented out. It may be meant for any of the accounts.
+   */
+  couldGrant?(permission: Permission): Location | undefined;
 }
 
 /** A file or an install that could not be read. The rest is still checked. */

@@ -1,0 +1,81 @@
+// Tracing. Each YAML line of a template gets a comment that names it, which then follows the line through `include`
+// and `range` into the output. Taking the comments out again leaves exactly what Helm would have written.
+import type { Location } from "../../model/location.ts";
+import { actionsIn, blocksOf, definedName, includedNames, isSilent } from "../template.ts";
+import type { ChartFile } from "./chart.ts";
+
+/** A template line that wrote some output. */
+export interface Mark extends Location {
+  /** It writes a block from elsewhere, such as a value, and the mark stands on the block's last line. */
+  pasted: boolean;
+}
+
+const MARK = / #@@(\d+)([:>])(\d+)@@/g;
+const YAML_LINE = /^\s*(-\s|["']?[\w./-]+["']?:(\s|$))/;
+/** A call whose result goes straight to the output. */
+const PLAIN_CALL = /^(include|template)\s+"[^"]+"[^|]*(\|\s*(n?indent\s+\d+|trim)\s*)*$/;
+
+export function markTemplates(templates: ChartFile[]): ChartFile[] {
+  const computed = namesUsedAsData(templates);
+  return templates.map((file, index) => ({ ...file, text: markText(file.text, index, computed) }));
+}
+
+export function withoutMarks(text: string): string {
+  return text.replace(MARK, "");
+}
+
+export function marksIn(text: string, templates: ChartFile[]): Mark[] {
+  return [...text.matchAll(MARK)].map(([, index, sign, line]) => ({
+    file: templates[Number(index)]?.source ?? "",
+    line: Number(line),
+    pasted: sign === ">",
+  }));
+}
+
+/** The template line behind a line of a marked document. */
+export function markOfLine(text: string, line: number, templates: ChartFile[]): Mark | undefined {
+  const marks = text.split("\n").map((written) => marksIn(written, templates)[0]);
+  const next = marks.slice(line - 1).find(Boolean);
+  return marks[line - 1] ?? (next?.pasted ? next : (marks.slice(0, line).findLast(Boolean) ?? next));
+}
+
+function markText(text: string, index: number, computed: Set<string>): string {
+  const actions = actionsIn(text);
+  const closed = blocksOf(actions).filter(({ open }) => computed.has(definedName(open) ?? ""));
+  let next = 0;
+  let offset = 0;
+  const lines = text.split("\n").map((line, number) => {
+    const start = offset;
+    const content = line.trimEnd();
+    const end = start + content.length;
+    offset += line.length + 1;
+    let pasted = false;
+    for (let action = actions[next]; action && action.end <= end; action = actions[++next]) {
+      pasted ||= !isSilent(action) && /\b(toYaml|n?indent)\b/.test(action.code);
+    }
+    const insideAction = (actions[next]?.start ?? end) < end;
+    // After `-}}` a mark would stop the trimming.
+    if (insideAction || content.endsWith("-}}") || !(pasted || YAML_LINE.test(content))) return line;
+    if (closed.some(({ open, close }) => open.start <= end && start < close.end)) return line;
+    return `${content} #@@${index}${pasted ? ">" : ":"}${number + 1}@@${line.slice(content.length)}`;
+  });
+  return lines.join("\n");
+}
+
+/** The named templates whose text is compared, parsed or hashed. A mark in one could change the outcome. */
+function namesUsedAsData(templates: ChartFile[]): Set<string> {
+  const names = new Set<string>();
+  const calls = new Map<string, string[]>();
+  for (const { text } of templates) {
+    const actions = actionsIn(text);
+    for (const { code } of actions) {
+      for (const name of includedNames(code).slice(PLAIN_CALL.test(code) ? 1 : 0)) names.add(name);
+    }
+    for (const { open, close } of blocksOf(actions)) {
+      const name = definedName(open);
+      if (name) calls.set(name, includedNames(text.slice(open.end, close.start)));
+    }
+  }
+  for (const name of names) for (const called of calls.get(name) ?? []) names.add(called);
+  return names;
+}

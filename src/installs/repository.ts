@@ -1,0 +1,167 @@
+import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { dirname, join, posix, relative, resolve, sep } from "node:path";
+import { fdir } from "fdir";
+import ignore, { type Ignore } from "ignore";
+import { InputError, messageOf } from "../model/error.ts";
+import type { SourceFiles } from "../model/files.ts";
+import type { ReadProblem } from "../model/install.ts";
+
+const MAX_FILE_BYTES = 64 * 2 ** 20;
+const NOT_OURS = /^(\..*|vendor|node_modules|third_party)$/;
+
+/** The checked folder. Every read goes through here, so that no path or link leads out of the repository. */
+export class Repository implements SourceFiles {
+  readonly root: string;
+  readonly paths: readonly string[];
+  /** The files that were wanted and could not be read. */
+  readonly problems: ReadProblem[] = [];
+  private readonly bounds: string[];
+  private readonly texts = new Map<string, string | undefined>();
+
+  constructor(dir: string) {
+    if (!statSync(dir, { throwIfNoEntry: false })?.isDirectory()) {
+      throw new InputError(`${dir} is not a folder. Pass the folder of the repository to check.`);
+    }
+    this.root = realpathSync(dir);
+    this.bounds = [checkoutOf(this.root) ?? this.root];
+    const isIgnored = ignoredByGit(this.root);
+    this.paths = new fdir({ excludeSymlinks: true })
+      .withRelativePaths()
+      .withPathSeparator("/")
+      .exclude((name, path) => NOT_OURS.test(name) || isIgnored(`${this.relative(path)}/`))
+      .crawl(this.root)
+      .sync()
+      .filter((path) => !(isYaml(path) && isIgnored(path)))
+      .sort();
+  }
+
+  /** Finds a path that the user named, under the root or else the working folder. It may lie outside the root. */
+  admit(named: string): string {
+    const found = [resolve(this.root, named), resolve(named)].find(existsSync);
+    if (!found) throw new InputError(`${named} does not exist, in the repository or in the working folder.`);
+    const real = realpathSync(found);
+    if (!this.isInside(real)) this.bounds.push(checkoutOf(real) ?? real);
+    return this.relative(real);
+  }
+
+  absolute(path: string): string {
+    return resolve(this.root, path);
+  }
+
+  /** What is at a path. A link that leads out of the repository, or nowhere, counts as nothing. */
+  typeOf(path: string): "file" | "folder" | undefined {
+    try {
+      const stats = statSync(this.absolute(path), { throwIfNoEntry: false });
+      if (!stats || !this.isInside(realpathSync.native(this.absolute(path)))) return undefined;
+      if (stats.isDirectory()) return "folder";
+      return stats.isFile() ? "file" : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** Where a file really is, if its path goes through a link. */
+  realPath(path: string): string {
+    return this.relative(realpathSync.native(this.absolute(path)));
+  }
+
+  /** Every file under a folder, as Helm or kubectl would find them: through links, and ignored or not. */
+  filesUnder(folder: string, seen = new Set<string>()): string[] {
+    if (this.typeOf(folder) !== "folder" || seen.has(this.realPath(folder))) return [];
+    seen.add(this.realPath(folder));
+    const entries = this.attempt(folder, () => readdirSync(this.absolute(folder), { withFileTypes: true })) ?? [];
+    return entries
+      .flatMap((entry) => {
+        const path = posix.join(folder, entry.name);
+        if (entry.isFile() || this.typeOf(path) === "file") return [path];
+        return NOT_OURS.test(entry.name) ? [] : this.filesUnder(path, seen);
+      })
+      .sort();
+  }
+
+  read(path: string): string | undefined {
+    if (!this.texts.has(path)) {
+      const bytes = this.bytes(path);
+      this.texts.set(path, bytes && new TextDecoder().decode(bytes));
+    }
+    return this.texts.get(path);
+  }
+
+  bytes(path: string): Uint8Array | undefined {
+    if (this.typeOf(path) !== "file") return undefined;
+    return this.attempt(path, () => {
+      if (statSync(this.absolute(path)).size > MAX_FILE_BYTES) throw new Error("it is larger than 64 MB");
+      return readFileSync(this.absolute(path));
+    });
+  }
+
+  private attempt<T>(path: string, read: () => T): T | undefined {
+    try {
+      return read();
+    } catch (error) {
+      this.problems.push({
+        location: { file: path, line: 1 },
+        message: `${path} could not be read: ${messageOf(error).replace(/, \w+ '.*/, "")}`,
+        remedy: "Make it readable, or move it out of the repository.",
+      });
+      return undefined;
+    }
+  }
+
+  private relative(absolute: string): string {
+    return relative(this.root, absolute).split(sep).join("/") || ".";
+  }
+
+  private isInside(real: string): boolean {
+    return this.bounds.some((bound) => real === bound || real.startsWith(join(bound, sep)));
+  }
+}
+
+export function isYaml(path: string): boolean {
+  return /\.ya?ml$/.test(path);
+}
+
+/** Whether a path is the folder or lies under it. */
+export function isUnder(path: string, folder: string): boolean {
+  return folder === "." || path === folder || path.startsWith(`${folder}/`);
+}
+
+/** The folders that hold a path, nearest first, down to ".". */
+export function foldersAbove(path: string): string[] {
+  const folder = posix.dirname(path);
+  return folder === path ? [] : [folder, ...foldersAbove(folder)];
+}
+
+function checkoutOf(path: string): string | undefined {
+  if (existsSync(join(path, ".git"))) return path;
+  return dirname(path) === path ? undefined : checkoutOf(dirname(path));
+}
+
+/**
+ * Tracked files often match .gitignore, so a path is ignored only if Git's index lacks it too. The index spells out
+ * each path, except in version 4. Where it cannot tell, as in an unpacked archive, nothing is ignored.
+ */
+function ignoredByGit(root: string): (path: string) => boolean {
+  const readIfThere = (file: string): Buffer | undefined => {
+    try {
+      return statSync(file).isFile() ? readFileSync(file) : undefined;
+    } catch {
+      return undefined;
+    }
+  };
+  const index = readIfThere(join(checkoutOf(root) ?? root, ".git", "index"));
+  if (!index || index[7] === 4) return () => false;
+
+  const rules = new Map<string, Ignore | undefined>();
+  const rulesOf = (folder: string): Ignore | undefined => {
+    if (!rules.has(folder)) {
+      const bytes = readIfThere(join(root, folder, ".gitignore"));
+      rules.set(folder, bytes && ignore({ allowRelativePaths: true }).add(new TextDecoder().decode(bytes)));
+    }
+    return rules.get(folder);
+  };
+  return (path) =>
+    foldersAbove(path).some((folder) =>
+      rulesOf(folder)?.ignores(folder === "." ? path : path.slice(folder.length + 1)),
+    ) && !index.includes(path);
+}
