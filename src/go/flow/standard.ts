@@ -91,11 +91,7 @@ export function standardResult(flow: Flow, { callee, call, frame, index }: Resul
     case "ptr.Deref":
       return arg(0).flatMap((value) => (isNil(value) ? arg(1) : [value]));
     case "cmp.Or":
-      return args().reduceRight(
-        (rest, first) =>
-          first.flatMap((value) => (value.kind !== "constant" ? [value, ...rest] : value.value ? [value] : rest)),
-        [constant("")],
-      );
+      return firstSet(args());
     default:
       return /^pointer\.(Bool|String|Int(32|64)?)(Ptr)?$/.test(name) ? arg(0) : undefined;
   }
@@ -145,4 +141,11 @@ function joinList(flow: Flow, list: Value, [separator = unknown()]: Value[]): Va
     constant("", taint),
     ...items.flatMap((item, position) => (position === 0 ? [item] : [separator, item])),
   ]);
+}
+
+function firstSet([first, ...rest]: Value[][]): Value[] {
+  if (!first || rest.length === 0) return first ?? [];
+  return first.flatMap((value) =>
+    value.kind !== "constant" ? [value, ...firstSet(rest)] : value.value ? [value] : firstSet(rest),
+  );
 }

@@ -32,17 +32,24 @@ function informVia(probe: Probe, value: Value, found: (Target | undefined)[]): v
     (link) => link.kind === "result" && /InformerFactory|^InformersFor$/.test(link.callee.name),
   );
   if (isElsewhere(probe, value)) return;
-  if (factory?.kind !== "result") return inform(probe, found, [UNKNOWN_SCOPE], new Map([["?", []]]));
+  if (factory?.kind !== "result") {
+    inform(probe, found, [UNKNOWN_SCOPE], new Map([["?", []]]));
+    return;
+  }
   const { name } = factory.callee;
-  if (name === "InformersFor")
-    return inform(probe, found, scopesOf(probe, argOf(flow, factory, 0), CLUSTER), new Map());
-  if (name.includes("Filtered"))
-    return inform(
+  if (name === "InformersFor") {
+    inform(probe, found, scopesOf(probe, argOf(flow, factory, 0), CLUSTER), new Map());
+    return;
+  }
+  if (name.includes("Filtered")) {
+    inform(
       probe,
       found,
       scopesOf(probe, argOf(flow, factory, 2), CLUSTER),
       selectorOfOptions(probe, argOf(flow, factory, 3)),
     );
+    return;
+  }
   const options = restOf(flow, factory, 2);
   const given = (option: string): Value[] =>
     options.flatMap((one) => (isResult(one, option) ? argOf(flow, one, 0) : []));

@@ -52,7 +52,10 @@ function send(
   isWatch = false,
 ): void {
   const plain = method === undefined ? undefined : VERBS[method.toUpperCase()];
-  if (!plain) return probe.unresolved("its HTTP method is not known");
+  if (!plain) {
+    probe.unresolved("its HTTP method is not known");
+    return;
+  }
   const verb = isWatch ? "watch" : name ? plain : ({ get: "list", delete: "deletecollection" }[plain] ?? plain);
   const wide = name ? UNKNOWN_SCOPE : CLUSTER;
   for (const target of probe.known(targets, [verb]))

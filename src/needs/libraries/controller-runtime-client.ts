@@ -184,7 +184,10 @@ function direct(verb: string): Model {
     const sub = probe.args.length >= 2 ? subresourceOf(probe) : undefined;
     if (probe.args.length < 2 || (verb === "get" && !sub)) return;
     if (!isHere(calledClients(probe, 1, sub?.parents))) return;
-    if (sub && sub.subresource === undefined) return probe.unresolved("its subresource is not known", [verb]);
+    if (sub && sub.subresource === undefined) {
+      probe.unresolved("its subresource is not known", [verb]);
+      return;
+    }
     for (const { target, objects } of objectsOf(probe, 1, [verb])) {
       const { scope, name } = addressed(probe, objects());
       const request = { scope, subresource: sub?.subresource, ...((verb !== "create" || sub) && { name }) };
@@ -200,7 +203,10 @@ function direct(verb: string): Model {
 
 function get(probe: Probe): void {
   if (probe.args.length < 3) return;
-  if (subresourceOf(probe)) return direct("get")(probe);
+  if (subresourceOf(probe)) {
+    direct("get")(probe);
+    return;
+  }
   const clients = calledClients(probe, 2);
   if (!isHere(clients)) return;
   for (const { target, objects } of objectsOf(probe, 2, ["get", ...LIST_WATCH]))

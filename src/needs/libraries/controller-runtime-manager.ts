@@ -5,10 +5,10 @@ import { NO } from "../../go/flow/verdict.ts";
 import { each, type Library } from "../library.ts";
 import type { Probe, Target } from "../probe.ts";
 import { isElsewhere } from "../values/clusters.ts";
-import { CLUSTER, givenName, ownNamespace, scopesOf } from "../values/namespaces.ts";
+import { givenName, ownNamespace, scopesOf } from "../values/namespaces.ts";
 import { resourcesOf } from "../values/objects.ts";
 import { kindTargets } from "../values/schema.ts";
-import { fieldOf, isUnset, pathOf, textsOf, typeName } from "../values/terms.ts";
+import { fieldOf, isUnset, textsOf } from "../values/terms.ts";
 import { delegatedReviews } from "./apiserver.ts";
 import {
   type Cache,
