@@ -1,26 +1,154 @@
-/** What to read, for every command that looks at a repository. */
-export interface SurveyOptions {
-  /** The repository's folder. */
-  dir: string;
-  /**
-   * Charts, kustomizations, OLM bundles, YAML files or folders, or "-" for `stdin`. A relative path is looked for
-   * under `dir`, then under the working folder. With none, every install is discovered.
-   */
-  installs?: string[];
-  /** Helm values files. With these or `set`, exactly that configuration is checked. */
-  values?: string[];
-  /** Helm's `KEY=VALUE` settings. */
-  set?: string[];
-  release?: string;
-  /** A chart's release namespace. For other installs, the namespace of objects that name none. */
-  namespace?: string;
-  kubeVersion?: string;
-  apiVersions?: string[];
-  /** The rendered YAML that the install "-" stands for. */
-  stdin?: string;
+import { setImmediate } from "node:timers/promises";
+import { readKnownApis } from "../installs/apis.ts";
+import { type NamedInstall, readInstalls } from "../installs/read.ts";
+import { Repository } from "../installs/repository.ts";
+import type { Reading } from "../installs/source.ts";
+import type { KnownApis } from "../model/apis.ts";
+import { InputError } from "../model/error.ts";
+import type { Install } from "../model/install.ts";
+import type { RepositoryOptions } from "../model/options.ts";
+import type { Survey } from "../model/survey.ts";
+import type { Container, Workload } from "../model/workload.ts";
+import { readMarkers } from "../needs/markers.ts";
+import { type Config, loadConfig } from "../project/config.ts";
+import { checkLinks, containersOf, usesInstallsRbac } from "../project/containers.ts";
+import { Linker } from "../project/linker.ts";
+import { relevantPaths } from "../project/relevance.ts";
+import { type Code, readCode } from "./code.ts";
+
+export interface SurveyOptions extends RepositoryOptions {
   /** Whether to try a chart's other settings too. True unless `values` or `set` is given. */
   variants?: boolean;
-  signal?: AbortSignal;
-  /** Called with a short phrase as each step starts. */
-  onProgress?: (step: string) => void;
+}
+
+/** A survey that keeps its Go analysis, so that other installs can be held to the same code. */
+export interface OpenSurvey {
+  /** It may hold no install, or no workload. */
+  survey: Survey;
+  config: Config;
+  code: Code;
+  /** The survey of installs from elsewhere, such as a cluster. */
+  surveyOf(installs: Install[]): Survey;
+  /** The survey as it would be if these files, by their paths in the repository, had these texts. */
+  reread(edits: ReadonlyMap<string, string>): Promise<Survey>;
+}
+
+/** Reads a repository's code and installs and links them. Refuses one in which there is nothing to check. */
+export async function survey(options: SurveyOptions = {}): Promise<Survey> {
+  return requireSubstance(await openSurvey(options));
+}
+
+export async function openSurvey(options: SurveyOptions = {}): Promise<OpenSurvey> {
+  const repository = new Repository(options.dir ?? ".");
+  const config = await loadConfig(repository.root, options.config);
+  const named = namedInstalls(options, config);
+  let known: KnownApis | undefined;
+  const apis = (): KnownApis => (known ??= readKnownApis(repository));
+  const read = (files: Repository): Promise<Reading> =>
+    readInstalls(files, { ...options, named }, () => apis().catalog);
+
+  // The tools get a turn to start, and then run while the Go is read. Both settle before either may throw.
+  const reading = read(repository);
+  const opening = setImmediate().then(() => {
+    const code = readCode(repository, apis());
+    return { code, linker: new Linker(repository, code.programs, code.traits), markers: readMarkers(code.go) };
+  });
+  await Promise.allSettled([reading, opening]);
+  const { code, linker, markers } = await opening;
+
+  const assemble = ({ installs, problems }: Reading, isDiscovered: boolean, checksLinks = false): Survey => {
+    const { catalog } = apis();
+    const all = installs.flatMap((install) => containersOf(install, linker, config.links));
+    checkLinks(config, linker, checksLinks && problems.length === 0 ? all : undefined);
+    const relevant = relevantPaths(installs, all, catalog);
+    const isKept = ({ path }: Install): boolean => !isDiscovered || relevant.size === 0 || relevant.has(path);
+    const containers = all.filter(({ install }) => isKept(install));
+    const workloads = containers.flatMap((container) => workloadOf(container, code, options) ?? []);
+    const goProblems = code.go.problems().map(({ file, line, message }) => ({
+      location: { file, line },
+      message: `${file} could not be read in full: ${message}`,
+      remedy: "Correct the file. The rest of the code was checked.",
+    }));
+    return {
+      catalog,
+      installs: installs.filter(isKept),
+      workloads,
+      sidecars: containers.filter((container) => !container.program || !usesInstallsRbac(container)),
+      markers,
+      problems: [...problems, ...goProblems],
+      ...(containers.length === 0 &&
+        installs.length > 0 && {
+          unlinked: code.programs.filter(code.traits.usesKubernetes).map((program) => code.analyzer.needsOf(program)),
+        }),
+    };
+  };
+  return {
+    survey: assemble(
+      await reading,
+      named.length === 0,
+      !options.installs?.length && !options.values?.length && !options.set?.length,
+    ),
+    config,
+    code,
+    surveyOf: (installs) => assemble({ installs, problems: [] }, false),
+    reread: async (edits) => assemble(await read(new Repository(repository.root, edits)), named.length === 0),
+  };
+}
+
+/** The survey, if it checks something. Reading nothing must never look like a pass. */
+export function requireSubstance({ survey, code }: OpenSurvey): Survey {
+  if (survey.workloads.length > 0) return survey;
+  const failures = survey.problems.filter(({ install }) => install !== undefined);
+  if (failures.length > 0)
+    throw new InputError(failures.map(({ message, remedy }) => `${message}\n  ${remedy}`).join("\n"));
+  if (survey.installs.length === 0) {
+    throw new InputError(
+      "Found no chart, kustomization, OLM bundle or YAML that installs a workload with its RBAC. Name one with --install PATH; it may be in another folder.",
+    );
+  }
+  // An install that runs nothing can still ship custom resources that block its own removal.
+  const isCustom = ({ apiVersion }: { apiVersion: string }): boolean =>
+    /\.\w+\//.test(apiVersion) && !apiVersion.includes("authorization.k8s.io/");
+  if (
+    survey.unlinked &&
+    survey.installs.some(({ manifests }) =>
+      manifests.some(({ object }) => object.kind !== "CustomResourceDefinition" && isCustom(object)),
+    )
+  )
+    return survey;
+
+  const list = (items: string[]): string => [...new Set(items)].slice(0, 10).join(", ") || "none";
+  throw new InputError(
+    [
+      "No container of the installs could be linked to a program of the repository.",
+      `  installs: ${list(survey.installs.map(({ path }) => path))}`,
+      `  containers: ${list(survey.sidecars.map(({ name, image, evidence }) => `${name} (${evidence.at(-1) ?? image})`))}`,
+      `  programs: ${list(code.programs.map(({ path }) => path))}`,
+      "Name another install with --install, or link a container to its program under `links` in rbacheck.yaml.",
+    ].join("\n"),
+  );
+}
+
+/** The installs on the command line, or else those of the configuration, where the command line's settings win. */
+function namedInstalls(
+  { installs = [], values, set, release, namespace, kubeVersion, apiVersions }: SurveyOptions,
+  config: Config,
+): NamedInstall[] {
+  if (installs.length > 0) return [...new Set(installs)].map((path) => ({ path }));
+  const flags = Object.entries({ values, set, release, namespace, kubeVersion, apiVersions }).filter(
+    ([, value]) => value?.length,
+  );
+  return config.installs.map((install) => ({ ...install, ...Object.fromEntries(flags) }));
+}
+
+function workloadOf(
+  container: Container,
+  { analyzer }: Code,
+  { signal, onProgress }: SurveyOptions,
+): Workload | undefined {
+  const { program, invocation } = container;
+  if (!program || !usesInstallsRbac(container)) return undefined;
+  signal?.throwIfAborted();
+  onProgress?.(`analysing ${program.path}`);
+  return { ...container, program, ...analyzer.needsOf(program, invocation) };
 }

@@ -1,9 +1,9 @@
 import { type ApiResource, Catalog, resourceOfCrd } from "../kube/catalog.ts";
 import type { KnownApis } from "../model/apis.ts";
+import { replaceActions } from "../model/template.ts";
 import { isReleaseCopy } from "./layout.ts";
 import { readManifests } from "./manifests.ts";
 import { isYaml, type Repository } from "./repository.ts";
-import { replaceActions } from "./template.ts";
 import { writtenRules } from "./written-rules.ts";
 import { cutSchemas, isCrdText, splitDocuments } from "./yaml.ts";
 

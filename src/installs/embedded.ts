@@ -1,10 +1,10 @@
 // YAML that a program embeds, fills in and applies. The data is not known, so each field gets a placeholder.
 import { posix } from "node:path";
 import { WORKLOAD_LINE } from "../model/pods.ts";
+import { type Action, actionsIn, blocksOf, isSilent, replaceActions } from "../model/template.ts";
 import { readPlain } from "./plain.ts";
 import { foldersAbove, isUnder, type Repository } from "./repository.ts";
 import type { InstallSource, ReadContext, Reading } from "./source.ts";
-import { type Action, actionsIn, blocksOf, isSilent, replaceActions } from "./template.ts";
 
 /** Finds folders of embedded YAML that hold both a workload and bindings. Each topmost embedded folder is one install. */
 export function findEmbedded(repository: Repository, files: string[]): InstallSource[] {

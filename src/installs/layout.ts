@@ -2,7 +2,7 @@ import { posix } from "node:path";
 
 const TESTING = /(^|[-_.])(tests?|testing|testdata|e2e|fixtures?|chainsaw|kuttl|benchmarks?|mocks?)([-_.]|$)/i;
 const NOT_SHIPPED =
-  /^(docs?|documentation|site|website|hack|tilt|dev|development|devel|local|tmp|archive|deprecated)$/i;
+  /^(docs?|documentation|site|website|hack|tilt|dev|development|devel|local|tmp|third_party|archive|deprecated)$/i;
 
 /** Whether a path's folders say that it serves tests, documentation or the developers' own clusters. */
 export function isSideMaterial(path: string): boolean {

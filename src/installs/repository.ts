@@ -7,7 +7,7 @@ import type { SourceFiles } from "../model/files.ts";
 import type { ReadProblem } from "../model/install.ts";
 
 const MAX_FILE_BYTES = 64 * 2 ** 20;
-const NOT_OURS = /^(\..*|vendor|node_modules|third_party)$/;
+const NOT_OURS = /^(\..*|vendor|node_modules)$/;
 
 /** The checked folder. Every read goes through here, so that no path or link leads out of the repository. */
 export class Repository implements SourceFiles {
@@ -18,7 +18,11 @@ export class Repository implements SourceFiles {
   private readonly bounds: string[];
   private readonly texts = new Map<string, string | undefined>();
 
-  constructor(dir: string) {
+  /** `edits` stand in for the files that they name. */
+  constructor(
+    dir: string,
+    private readonly edits: ReadonlyMap<string, string> = new Map(),
+  ) {
     if (!statSync(dir, { throwIfNoEntry: false })?.isDirectory()) {
       throw new InputError(`${dir} is not a folder. Pass the folder of the repository to check.`);
     }
@@ -89,6 +93,8 @@ export class Repository implements SourceFiles {
 
   bytes(path: string): Uint8Array | undefined {
     if (this.typeOf(path) !== "file") return undefined;
+    const edited = this.edits.size > 0 ? this.edits.get(this.realPath(path)) : undefined;
+    if (edited !== undefined) return new TextEncoder().encode(edited);
     return this.attempt(path, () => {
       if (statSync(this.absolute(path)).size > MAX_FILE_BYTES) throw new Error("it is larger than 64 MB");
       return readFileSync(this.absolute(path));

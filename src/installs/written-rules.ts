@@ -1,6 +1,6 @@
 import type { Permission } from "../kube/request.ts";
 import type { Location } from "../model/location.ts";
-import { replaceActions } from "./template.ts";
+import { replaceActions } from "../model/template.ts";
 
 type Field = "apiGroups" | "resources" | "verbs";
 

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { isRecord, listAt, textAt, valueAt } from "../../kube/object.ts";
+import { actionsIn, isSilent } from "../../model/template.ts";
 import { isYaml, type Repository } from "../repository.ts";
-import { actionsIn, isSilent } from "../template.ts";
 import { cutSchemas, readYaml } from "../yaml.ts";
 
 /** A text file of a chart. */

@@ -1,7 +1,7 @@
 // Tracing. Each YAML line of a template gets a comment that names it, which then follows the line through `include`
 // and `range` into the output. Taking the comments out again leaves exactly what Helm would have written.
 import type { Location } from "../../model/location.ts";
-import { actionsIn, blocksOf, definedName, includedNames, isSilent } from "../template.ts";
+import { actionsIn, blocksOf, definedName, includedNames, isSilent } from "../../model/template.ts";
 import type { ChartFile } from "./chart.ts";
 
 /** A template line that wrote some output. */

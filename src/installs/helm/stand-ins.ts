@@ -1,4 +1,4 @@
-import { actionsIn, definedName, includedNames } from "../template.ts";
+import { actionsIn, definedName, includedNames } from "../../model/template.ts";
 import type { ChartFile } from "./chart.ts";
 
 /** What a softened `fail` writes in place of stopping the render. */

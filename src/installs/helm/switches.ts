@@ -1,7 +1,7 @@
 // Finds the values worth trying by reading the templates: those that decide RBAC, a workload, or how a container starts.
 import { valueAt } from "../../kube/object.ts";
 import { WORKLOAD_LINE } from "../../model/pods.ts";
-import { type Action, actionsIn, type Block, blocksOf, definedName, includedNames } from "../template.ts";
+import { type Action, actionsIn, type Block, blocksOf, definedName, includedNames } from "../../model/template.ts";
 import type { Chart } from "./chart.ts";
 
 /** One value, set to something other than its default. */

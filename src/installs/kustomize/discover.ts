@@ -3,6 +3,7 @@ import { type KubeObject, textAt } from "../../kube/object.ts";
 import { accountOf, isWorkload, WORKLOAD_LINE } from "../../model/pods.ts";
 import { isSelfContained } from "../completeness.ts";
 import { readManifests } from "../manifests.ts";
+import { isCsvFile } from "../olm.ts";
 import type { Repository } from "../repository.ts";
 import { closureOf, isKustomizationFile, type Kustomization, Kustomizations } from "./tree.ts";
 
@@ -18,6 +19,7 @@ export function findKustomizations(repository: Repository, paths: string[]): { f
     // One with a ClusterServiceVersion is the input from which a bundle is generated.
     return (
       top.fields.kind !== "Component" &&
+      !repository.filesUnder(posix.join(top.folder, "bases")).some(isCsvFile) &&
       texts.some((text) => text.includes("containers") && WORKLOAD_LINE.test(text)) &&
       (texts.some((text) => text.includes("roleRef")) || closureOf(top).some(({ partial }) => partial)) &&
       !texts.some((text) => text.includes("installModes:") && /^kind: ClusterServiceVersion/m.test(text))

@@ -1,0 +1,123 @@
+import { type KubeObject, listAt, textAt, valueAt } from "../kube/object.ts";
+import { InputError } from "../model/error.ts";
+import type { Install, Manifest } from "../model/install.ts";
+import { accountOf, podPathOf, runsAsNode } from "../model/pods.ts";
+import type { Invocation } from "../model/program.ts";
+import type { Container, Subject } from "../model/workload.ts";
+import { commandLinesOf, knownArguments } from "./command-line.ts";
+import type { Config, LinkSetting } from "./config.ts";
+import { launchOf } from "./invocation.ts";
+import type { Linker } from "./linker.ts";
+
+/** Whom a container is taken for when it does not use its pod's account. Nothing is known of what it is granted. */
+const OUTSIDER: Subject = { kind: "User", name: "<own credentials>" };
+
+/** The containers of an install, each with its identity and, where there is a linker, its program. */
+export function containersOf(install: Install, linker?: Linker, overrides: LinkSetting[] = []): Container[] {
+  return install.manifests.flatMap((manifest) => {
+    const pod = podPathOf(manifest.object);
+    if (!pod) return [];
+    return ["containers", "initContainers"].flatMap((field) =>
+      listAt(manifest.object, ...pod, "spec", field).map((_, index) => {
+        const container = containerAt(install, manifest, [...pod, "spec", field, index], linker);
+        const override = overrides.findLast((setting) => isAbout(setting, container));
+        return override ? overridden(container, override, linker) : container;
+      }),
+    );
+  });
+}
+
+/** Whether the install's RBAC decides what a container may do. */
+export function usesInstallsRbac({ subject }: Container): boolean {
+  return subject !== OUTSIDER;
+}
+
+/** Refuses a link of the configuration that names no program, and, if given all containers, one that names none. */
+export function checkLinks(config: Config, { programs }: Linker, all?: Container[]): void {
+  for (const [index, setting] of config.links.entries()) {
+    const { file, line } = config.locate(["links", index]);
+    if (setting.program && !programs.some(({ path }) => path === folderOf(setting.program))) {
+      const known = programs.map(({ path }) => path).join(", ");
+      throw new InputError(`${file}:${line}: ${setting.program} holds no main package. These do: ${known}`);
+    }
+    if (all && !all.some((container) => isAbout(setting, container))) {
+      const known = [...new Set(all.map(({ name }) => name))].join(", ");
+      throw new InputError(`${file}:${line}: this link matches no container. The installs have: ${known}`);
+    }
+  }
+}
+
+function containerAt(install: Install, manifest: Manifest, path: Container["path"], linker?: Linker): Container {
+  const { command, args, ...surroundings } = launchOf(install, manifest.object, path);
+  const image = textAt(manifest.object, ...path, "image") ?? "";
+  const lines = commandLinesOf({ command, args, env: surroundings.env });
+  const link = linker?.link(
+    image,
+    lines,
+    Object.keys(surroundings.env).filter((name) => !name.startsWith("KUBERNETES_SERVICE_")),
+  );
+  const invocation = {
+    ...surroundings,
+    args: knownArguments(link?.args ?? lines.at(-1)?.args ?? [], surroundings.namespace),
+  };
+  const reason = whyNotTheAccount(manifest.object, install, invocation);
+  const account: Subject = {
+    kind: "ServiceAccount",
+    name: accountOf(manifest.object),
+    namespace: invocation.namespace,
+  };
+  const ordinary = reason ? OUTSIDER : account;
+  return {
+    install,
+    manifest,
+    path,
+    name: textAt(manifest.object, ...path, "name") ?? "",
+    image,
+    subject: runsAsNode(manifest.object) ? { kind: "Group", name: "system:nodes" } : ordinary,
+    invocation,
+    ...(link && { program: link.program }),
+    evidence: [...(link?.evidence ?? []), ...(reason ? [reason] : [])],
+  };
+}
+
+function whyNotTheAccount(
+  workload: KubeObject,
+  install: Install,
+  { args, env, files }: Invocation,
+): string | undefined {
+  const flag = args.findIndex((word) => /^--?kubeconfig(=|$)/.test(word ?? ""));
+  const [, inline] = args[flag]?.split("=") ?? [];
+  const kubeconfig = flag < 0 ? env.KUBECONFIG : (inline ?? args[flag + 1]);
+  // A kubeconfig may just point at the account's token.
+  if (kubeconfig && !files[kubeconfig]?.includes("serviceaccount/token")) return "it is given its own kubeconfig";
+
+  const spec = valueAt(workload, ...(podPathOf(workload) ?? []), "spec");
+  const account = install.manifests.find(
+    ({ object }) => object.kind === "ServiceAccount" && object.metadata.name === accountOf(workload),
+  );
+  const mounts = valueAt(spec, "automountServiceAccountToken") ?? account?.object.automountServiceAccountToken;
+  const mountsByHand = /serviceAccountToken|kubernetes\.io\/serviceaccount/.test(JSON.stringify(spec));
+  return mounts === false && !mountsByHand ? "it is given no service account token" : undefined;
+}
+
+function isAbout({ container, workload, install }: LinkSetting, found: Container): boolean {
+  return (
+    container === found.name &&
+    (workload === undefined || workload === found.manifest.object.metadata.name) &&
+    (install === undefined || folderOf(install) === found.install.path)
+  );
+}
+
+function overridden(container: Container, { program, subject }: LinkSetting, linker?: Linker): Container {
+  const namespace = subject?.kind === "ServiceAccount" ? { namespace: container.invocation.namespace } : {};
+  const linked = linker?.programs.find(({ path }) => path === folderOf(program));
+  return {
+    ...container,
+    ...(program !== undefined && { program: linked, evidence: ["the configuration says so"] }),
+    ...(subject && { subject: { ...namespace, ...subject } }),
+  };
+}
+
+function folderOf(written?: string | null): string | undefined {
+  return written?.replace(/^\.\/(?=.)|\/$/g, "").replace(/^$/, ".");
+}

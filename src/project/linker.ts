@@ -1,0 +1,180 @@
+// Decides which of the repository's programs a container runs. No one signal is enough: other projects' operators
+// are called `manager` too and take the same flags, so the image has to be ours before the program is chosen.
+import { posix } from "node:path";
+import type { SourceFiles } from "../model/files.ts";
+import type { Program, ProgramTraits } from "../model/program.ts";
+import { type Binary, defaultNameOf, type ImageRecipe, readBuilds } from "./builds.ts";
+import type { CommandLine } from "./command-line.ts";
+import { PLACEHOLDER } from "./invocation.ts";
+
+export interface Link {
+  program: Program;
+  /** The arguments that the program gets, with those of the image's entrypoint. */
+  args: string[];
+  evidence: string[];
+}
+
+/** Names that many projects give their images and binaries. */
+const GENERIC =
+  /^(manager|controller|controller-manager|operator|webhooks?|server|agent|main|app|cmd|cli|proxy|api|apis|apiserver|go|k8s|kubernetes|tools?|e2e|tests?|init|sidecar|exporter)$/;
+/** Tools that ride along in images, ours included. */
+const UTILITY =
+  /^((ba|a|da|z)?sh|cp|mv|rm|ln|mkdir|chmod|chown|cat|echo|sleep|tail|true|curl|wget|kubectl|oc|helm|busybox|python3?|node|java|nginx|redis|postgres|etcd|envoy|kube-rbac-proxy|.*\.(sh|py))$/;
+/** Flags of the scaffolding and the logging libraries, which tell no two operators apart. */
+const COMMON_FLAG =
+  /^(v|zap-.*|log.*|leader-elect.*|enable-leader-election|(metrics|health).*|namespace|config|port|kubeconfig)$/;
+
+export class Linker {
+  private readonly binaries: Binary[];
+  private readonly images: ImageRecipe[];
+  private readonly projectNames: string[];
+  private readonly owners: string[];
+
+  constructor(
+    files: SourceFiles,
+    readonly programs: Program[],
+    private readonly traits: ProgramTraits,
+  ) {
+    ({ binaries: this.binaries, images: this.images } = readBuilds(files, programs));
+    const modules = programs.map(({ importPath, path, modulePath }) => {
+      const below = posix.relative(modulePath, path);
+      return (below ? importPath.slice(0, -below.length - 1) : importPath)
+        .toLowerCase()
+        .replace(/\/v\d+$/, "")
+        .split("/");
+    });
+    // github.com/owner/name, or owner.io/name, or name.com.
+    const parts = modules.map(([host = "", ...rest]) =>
+      /^(github|gitlab|bitbucket)\./.test(host) ? rest : [host.replace(/\.\w+$/, ""), ...rest],
+    );
+    this.owners = [...new Set(parts.flatMap(([owner]) => owner ?? []))];
+    this.projectNames = [...new Set(parts.flatMap(([owner, name]) => name ?? owner ?? []))].filter(
+      (name) => !GENERIC.test(name),
+    );
+  }
+
+  /** The link of the last command that runs one of our programs. */
+  link(image: string, lines: CommandLine[], variables: string[]): Link | undefined {
+    const named = lines.filter(({ executable }) => executable && this.programsCalled(executable).length > 0);
+    const line = named.at(-1) ?? lines.at(-1);
+    return line && this.linkLine(image.replace(/@.*|:[^/]*$/, "").toLowerCase(), line, variables);
+  }
+
+  private linkLine(image: string, { executable, args }: CommandLine, variables: string[]): Link | undefined {
+    const imageName = posix.basename(image);
+    const built = this.programs.filter(({ importPath, path }) => {
+      const target = image.replace(/^ko:\/\//, "");
+      return target === importPath.toLowerCase() || (target !== image && target === `./${path}`);
+    });
+    const byCommand = executable ? this.programsCalled(executable) : [];
+    if (executable && byCommand.length === 0 && UTILITY.test(executable)) return undefined;
+    const byImage = this.programsCalled(imageName).filter(() => !UTILITY.test(imageName));
+    const words = args.flatMap(
+      (word, index) => /^--?([a-z][\w.-]*)/i.exec(word)?.[1] ?? (index === 0 && /^[a-z][\w-]*$/.test(word) ? word : []),
+    );
+
+    const isStandIn =
+      PLACEHOLDER.test(image) || /^(|controller|manager|operator|placeholder|image|replace.*)$|[$<]/.test(image);
+    const isNamedForUs =
+      this.projectNames.includes(imageName) || (byImage.length > 0 && (!GENERIC.test(imageName) || this.isKin(image)));
+    const hasOwnCommand = byCommand.length > 0 && (!GENERIC.test(executable ?? "") || this.isKin(image));
+    const isCertain =
+      built.length > 0 || isNamedForUs || hasOwnCommand || (isStandIn && (!executable || byCommand.length > 0));
+    // An operator spells its operands' flags too, so flags speak only for an image that could be an operator.
+    if (!isCertain && !isStandIn && !/operator|controller|manager|webhook/.test(imageName)) return undefined;
+
+    const evidence: string[] = [];
+    let candidates = this.programs;
+    const narrow = (reason: string, test: (program: Program) => boolean): void => {
+      const kept = candidates.filter(test);
+      if (kept.length > 0) evidence.push(reason);
+      if (kept.length > 0) candidates = kept;
+    };
+    narrow("ko builds the image from it", (program) => built.includes(program));
+    narrow(`its binary is the command ${executable}`, (program) => byCommand.includes(program));
+    if (!GENERIC.test(imageName) || image.includes("/"))
+      narrow(`the image is called ${imageName}`, (program) => byImage.includes(program));
+    if (candidates.length > 1) {
+      const recipes = this.recipesFor(imageName);
+      narrow(`${recipes.map(({ file }) => file).join(" or ")} starts it`, (program) =>
+        recipes.some(({ programs }) => programs.includes(program)),
+      );
+    }
+    if (candidates.length > 1) narrow("it uses a Kubernetes client", this.traits.usesKubernetes);
+    const defined = (program: Program, among: string[]): string[] =>
+      among.filter((word) => this.traits.mentions(program, word));
+    if (candidates.length > 1) {
+      const score = (program: Program): number =>
+        2 * defined(program, words).length + defined(program, variables).length;
+      const best = Math.max(...candidates.map(score));
+      if (best > 0) narrow("it knows the container's flags and variables", (program) => score(program) === best);
+    }
+    if (candidates.length > 1)
+      narrow(
+        "it is not a tool",
+        ({ path }) => !/(^|\/)(tests?|e2e|hack|tools?|examples?|scripts|docs)(\/|$)|kubectl/.test(path),
+      );
+    if (candidates.length > 1)
+      narrow("it is the project's main program", ({ path, modulePath }) =>
+        /^(cmd)?$/.test(posix.relative(modulePath, path)),
+      );
+    const [program] = candidates;
+    if (!program || candidates.length > 1) return undefined;
+
+    if (!isCertain) {
+      const telling = words.filter((word) => !COMMON_FLAG.test(word));
+      const known = defined(program, telling);
+      if (known.length < (isStandIn || this.isKin(image) ? 1 : 3) || known.length < 0.8 * telling.length)
+        return undefined;
+      evidence.push(`it defines ${known.slice(0, 3).join(", ")}`);
+    }
+    if (this.projectNames.includes(imageName) && byImage.length === 0)
+      evidence.unshift("the image has the project's name");
+    if (evidence.length === 0) evidence.push("it is the only program");
+    const recipe = executable
+      ? undefined
+      : this.images.find(({ programs }) => programs.length === 1 && programs[0] === program);
+    return {
+      program,
+      evidence,
+      args: [...(recipe?.fixedArgs ?? []), ...(args.length > 0 ? args : (recipe?.defaultArgs ?? []))],
+    };
+  }
+
+  /** The programs whose binary may have this name. */
+  private programsCalled(name: string): Program[] {
+    const ending = name.split(PLACEHOLDER).at(-1) ?? name;
+    return this.programs.filter((program) => {
+      const own = defaultNameOf(program).toLowerCase();
+      return (
+        own === name ||
+        (ending.length >= 3 && ending !== name && own.endsWith(ending)) ||
+        this.projectNames.some((project) => name === `${project}-${own}`) ||
+        this.binaries.some((binary) => binary.name === name && binary.program === program)
+      );
+    });
+  }
+
+  /** Whether an image's path has the project's name or its owner's in it. So may that of an operand. */
+  private isKin(image: string): boolean {
+    return (
+      this.projectNames.some((name) => image.includes(name)) ||
+      this.owners.some((owner) => image.split("/").includes(owner))
+    );
+  }
+
+  /** The Dockerfiles whose folder or suffix the image is named after, or else the topmost plain ones. */
+  private recipesFor(imageName: string): ImageRecipe[] {
+    const usable = this.images.filter(({ programs }) => programs.length > 0);
+    const labelsOf = (file: string): string[] => [
+      posix.basename(posix.dirname(file)),
+      ...posix.basename(file).split("."),
+    ];
+    const named = usable.filter(({ file }) =>
+      labelsOf(file).some((label) => label !== "." && `-${imageName}-`.includes(`-${label}-`)),
+    );
+    return named.length > 0
+      ? named
+      : usable.filter(({ file }) => /^(build\/|docker\/)?(Docker|Container)file$/.test(file));
+  }
+}
