@@ -3,6 +3,12 @@ import type { Checked, CheckReport } from "../model/finding.ts";
 import type { Survey } from "../model/survey.ts";
 import { compareFindings, RULES } from "../rules/index.ts";
 import { coverageOf } from "../rules/unresolved-call.ts";
+import { type SurveyOptions, survey as surveyRepository } from "./survey.ts";
+
+/** Reads a repository's code and installs, and says what will be refused and what is granted for nothing. */
+export async function check(options: SurveyOptions = {}): Promise<CheckReport> {
+  return judge(await surveyRepository(options));
+}
 
 /** Runs every rule on what was read from a repository. */
 export function judge(survey: Survey): CheckReport {

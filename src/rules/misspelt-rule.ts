@@ -6,7 +6,7 @@ import { bindingsHolding, type Fault, type FaultRule, wouldClose } from "./acces
 import { objectName } from "./findings/words.ts";
 
 /** A word in a rule that matches nothing, and the word that was likely meant. */
-interface Slip {
+export interface Slip {
   field: "apiGroups" | "resources" | "verbs";
   written: string;
   meant: string;
@@ -40,7 +40,7 @@ export const misspeltRule: FaultRule = {
 const verbs = [...requestVerbs, "approve", "attest", "bind", "escalate", "impersonate", "proxy", "sign", "use", "*"];
 const groupsOf = memoize((catalog: Catalog) => groupBy(catalog.all(), ({ group }) => group));
 
-function slipsIn(rule: PolicyRule, catalog: Catalog): Slip[] {
+export function slipsIn(rule: PolicyRule, catalog: Catalog): Slip[] {
   if (rule.nonResourceURLs) return [];
   const slips = (field: Slip["field"], correct: (written: string) => string | undefined): Slip[] =>
     rule[field].flatMap((written) => {
