@@ -1,0 +1,80 @@
+import { expect, test } from "vitest";
+import { check } from "../../src/commands/check.ts";
+import { makeProject } from "../support/project.ts";
+import { describeWith } from "../support/suite.ts";
+import { baseProject } from "./pages.ts";
+
+const work = `package main
+
+import (
+	"context"
+	"os"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+func work(ctx context.Context, c client.Client) error {
+	if os.Getenv("VOLUMES") == "true" {
+		return c.Create(ctx, &corev1.PersistentVolume{})
+	}
+	return c.List(ctx, &corev1.NodeList{})
+}
+`;
+
+/** The base project's install, and a chart of it whose role has these rules. */
+function projectWith(rules: string) {
+  const inRelease = (file) => baseProject[file].replaceAll("operators", '"{{ .Release.Namespace }}"');
+  const role = baseProject["deploy/role.yaml"].replace(/ {2}- .*/, rules);
+  return makeProject({
+    ...baseProject,
+    "work.go": work,
+    "chart/Chart.yaml": "apiVersion: v2\nname: operator\nversion: 1.0.0\n",
+    "chart/values.yaml": "volumes: false\nrbac:\n  create: true\n",
+    "chart/templates/operator.yaml": inRelease("deploy/operator.yaml").replace(
+      /- \{ name: operator, image.*/,
+      `- name: operator
+          image: example.com/operator
+          env:
+            - name: VOLUMES
+              value: "{{ .Values.volumes }}"`,
+    ),
+    "chart/templates/rbac.yaml": `{{- if .Values.rbac.create }}\n${role}---\n${inRelease("deploy/binding.yaml")}{{- end }}\n`,
+  });
+}
+
+const summary = ({ severity, message, installs }) => [
+  severity,
+  message,
+  installs.map(({ path, variant }) => [path, variant].join(" ").trim()),
+];
+const nodes = (verbs) => `  - { apiGroups: [""], resources: [nodes], verbs: [${verbs}] }`;
+const volumes = `{{- if .Values.volumes }}
+  - { apiGroups: [""], resources: [persistentvolumes], verbs: [create] }
+{{- end }}`;
+
+describeWith(["helm"], "a chart next to plain YAML", () => {
+  test("each install is judged by itself, and a value that switches code on is named", async () => {
+    const { findings, coverage, checked } = await check({ dir: projectWith(nodes("list")) });
+    expect(findings.map(summary)).toEqual([
+      ["error", "operator may not watch nodes", ["chart"]],
+      ["error", "operator may not create persistentvolumes", ["chart volumes=true"]],
+      ["warning", "if switched on by $VOLUMES, operator may not create persistentvolumes", ["deploy"]],
+    ]);
+    expect(findings[0].related).toMatchObject([
+      { file: "chart/templates/rbac.yaml", line: 6, message: "granted list" },
+      { file: "deploy/role.yaml", line: 5, message: "deploy does grant it" },
+    ]);
+    expect(coverage).toEqual({ calls: 2, resolved: 2 });
+    expect(checked.installs[0].variants).toEqual(expect.arrayContaining(["rbac.create=false", "volumes=true"]));
+  });
+
+  test.each([[[]], [["volumes=false"]], [["volumes=true"]]])(
+    "a chart that ties the rule to the code is sound with %j",
+    async (set) => {
+      const dir = projectWith(`${nodes("list, watch")}\n${volumes}`);
+      const { findings } = await check({ dir, installs: ["chart"], set });
+      expect(findings).toEqual([]);
+    },
+  );
+});
