@@ -1,4 +1,5 @@
 import type { Permission } from "../kube/request.ts";
+import type { FinalizerUse } from "./finalizer.ts";
 import type { ChainStep, Location } from "./location.ts";
 
 /** Where a request goes. */
@@ -88,6 +89,7 @@ export interface ProgramNeeds {
   unresolved: UnresolvedCall[];
   /** Every reachable client call, resolved or not. */
   calls: Location[];
+  finalizers: FinalizerUse[];
 }
 
 /** A `+kubebuilder:rbac` comment. It is a grant to check, never evidence of a need. */

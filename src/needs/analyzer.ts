@@ -8,6 +8,7 @@ import type { KnownApis } from "../model/apis.ts";
 import type { Need, ProgramNeeds, Scope } from "../model/need.ts";
 import type { Invocation, Program } from "../model/program.ts";
 import { collectNeeds } from "./collect.ts";
+import { Finalizers } from "./finalizers/collect.ts";
 import { Kinds } from "./kinds/kinds.ts";
 import { CALLBACKS, readingPolicy } from "./policy.ts";
 import { type Place, placesOf } from "./probes.ts";
@@ -19,6 +20,7 @@ interface Prepared {
   analysis: Analysis;
   reader: Reader;
   places: Place[];
+  finalizers: Finalizers;
   /** By the state of the settings that were read. */
   results: Map<string, ProgramNeeds>;
 }
@@ -47,7 +49,8 @@ export class Analyzer {
       files: { ...invocation.files, [NAMESPACE_FILE]: invocation.namespace },
     };
     const possible = needsUnder(prepared, launch, true);
-    return launch ? withSwitchedOff(needsUnder(prepared, launch, false), possible) : possible;
+    const found = launch ? withSwitchedOff(needsUnder(prepared, launch, false), possible) : possible;
+    return { ...found, finalizers: prepared.finalizers.under(launch) };
   }
 
   private prepare({ path }: Program): Prepared {
@@ -57,7 +60,9 @@ export class Analyzer {
     if (!main) throw new Error(`${path} holds no Go package`);
     const analysis = analyze(this.checker, main, kubernetesModels(this.kinds, main.module), CALLBACKS);
     const reader = { flow: analysis.flow, kinds: this.kinds, module: main.module };
-    const prepared = { analysis, reader, places: placesOf(analysis.flow), results: new Map() };
+    const places = placesOf(analysis.flow);
+    const finalizers = new Finalizers(analysis, reader, places);
+    const prepared = { analysis, reader, places, finalizers, results: new Map() };
     this.programs.set(path, prepared);
     return prepared;
   }

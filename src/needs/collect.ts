@@ -60,7 +60,7 @@ export function chainTo({ liveness }: Analysis, place: Site, calls: Site[]): Cha
 
 /** What the program needs under the current settings. */
 export function collectNeeds(analysis: Analysis, reader: Reader, places: Place[]): ProgramNeeds {
-  const found: ProgramNeeds = { needs: [], boundRoles: [], unresolved: [], calls: [] };
+  const found: ProgramNeeds = { needs: [], boundRoles: [], unresolved: [], calls: [], finalizers: [] };
   for (const place of places)
     for (const reading of readPlace(reader, place)) {
       const { probe, calls } = reading;

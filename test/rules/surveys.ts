@@ -42,6 +42,7 @@ export function surveyOf(...specs) {
       boundRoles: [],
       unresolved: [],
       calls: [],
+      finalizers: [],
       ...workload,
     };
   });
