@@ -1,13 +1,66 @@
 import { groupBy, uniqueBy } from "../model/collections.ts";
-import type { Checked, CheckReport } from "../model/finding.ts";
+import { InputError } from "../model/error.ts";
+import type { Checked, CheckReport, Finding } from "../model/finding.ts";
+import type { Matrix } from "../model/matrix.ts";
 import type { Survey } from "../model/survey.ts";
+import { STALE_ACCEPTANCE, setAsideAccepted } from "../project/acceptance.ts";
+import type { Config } from "../project/config.ts";
 import { compareFindings, RULES } from "../rules/index.ts";
+import { matricesOf } from "../rules/matrix.ts";
 import { coverageOf } from "../rules/unresolved-call.ts";
-import { type SurveyOptions, survey as surveyRepository } from "./survey.ts";
+import { type OpenSurvey, openSurvey, requireSubstance, type SurveyOptions } from "./survey.ts";
+
+/** A check, with what went into it. */
+export interface Examination {
+  config: Config;
+  report: CheckReport;
+  /** Needs against grants, whatever the project has accepted. */
+  matrices(): Matrix[];
+}
 
 /** Reads a repository's code and installs, and says what will be refused and what is granted for nothing. */
 export async function check(options: SurveyOptions = {}): Promise<CheckReport> {
-  return judge(await surveyRepository(options));
+  return (await examine(options)).report;
+}
+
+export async function examine(options: SurveyOptions = {}): Promise<Examination> {
+  const open = await openSurvey(options);
+  const survey = requireSubstance(open);
+  options.onProgress?.("comparing needs with grants");
+  const judged = judge(survey);
+  return {
+    config: open.config,
+    report: settle(judged, open, isWhole(options, survey)),
+    matrices: () => matricesOf(survey, judged.findings),
+  };
+}
+
+/** Applies the project's own severities and acceptances. */
+export function settle(report: CheckReport, { config, declarations }: OpenSurvey, reportsStale = false): CheckReport {
+  for (const rule of Object.keys(config.rules)) {
+    const { file, line } = config.locate(["rules", rule]);
+    requireRule(rule, `${file}:${line}`);
+  }
+  const regraded = (findings: Finding[]): Finding[] =>
+    findings.flatMap((finding) => {
+      const severity = config.rules[finding.rule] ?? finding.severity;
+      return severity === "off" ? [] : { ...finding, severity };
+    });
+  const { open, accepted, stale } = setAsideAccepted(regraded(report.findings), config, declarations.acceptances());
+  return { ...report, findings: [...open, ...regraded(reportsStale ? stale : [])].sort(compareFindings), accepted };
+}
+
+export function requireRule(name: string, where: string): void {
+  const names = [...RULES.map((rule) => rule.name), STALE_ACCEPTANCE].sort();
+  if (names.includes(name)) return;
+  throw new InputError(`${where}: there is no rule "${name}". The rules are ${names.join(", ")}.`);
+}
+
+/** Only a run that saw all that the project's own run sees can tell that an acceptance matches nothing. */
+function isWhole(options: SurveyOptions, { problems }: Survey): boolean {
+  const { installs, values, set, release, namespace, kubeVersion, apiVersions, variants = true } = options;
+  const narrowing = [installs, values, set, release, namespace, kubeVersion, apiVersions];
+  return variants && problems.length === 0 && narrowing.every((option) => !option?.length);
 }
 
 /** Runs every rule on what was read from a repository. */

@@ -15,6 +15,7 @@ import { checkLinks, containersOf, usesInstallsRbac } from "../project/container
 import { Linker } from "../project/linker.ts";
 import { relevantPaths } from "../project/relevance.ts";
 import { type Code, readCode } from "./code.ts";
+import { Declarations } from "./declarations.ts";
 
 export interface SurveyOptions extends RepositoryOptions {
   /** Whether to try a chart's other settings too. True unless `values` or `set` is given. */
@@ -27,6 +28,7 @@ export interface OpenSurvey {
   survey: Survey;
   config: Config;
   code: Code;
+  declarations: Declarations;
   /** The survey of installs from elsewhere, such as a cluster. */
   surveyOf(installs: Install[]): Survey;
   /** The survey as it would be if these files, by their paths in the repository, had these texts. */
@@ -55,6 +57,7 @@ export async function openSurvey(options: SurveyOptions = {}): Promise<OpenSurve
   });
   await Promise.allSettled([reading, opening]);
   const { code, linker, markers } = await opening;
+  const declarations = new Declarations(code.go, config);
 
   const assemble = ({ installs, problems }: Reading, isDiscovered: boolean, checksLinks = false): Survey => {
     const { catalog } = apis();
@@ -63,7 +66,7 @@ export async function openSurvey(options: SurveyOptions = {}): Promise<OpenSurve
     const relevant = relevantPaths(installs, all, catalog);
     const isKept = ({ path }: Install): boolean => !isDiscovered || relevant.size === 0 || relevant.has(path);
     const containers = all.filter(({ install }) => isKept(install));
-    const workloads = containers.flatMap((container) => workloadOf(container, code, options) ?? []);
+    const workloads = containers.flatMap((container) => workloadOf(container, code, declarations, options) ?? []);
     const goProblems = code.go.problems().map(({ file, line, message }) => ({
       location: { file, line },
       message: `${file} could not be read in full: ${message}`,
@@ -90,6 +93,7 @@ export async function openSurvey(options: SurveyOptions = {}): Promise<OpenSurve
     ),
     config,
     code,
+    declarations,
     surveyOf: (installs) => assemble({ installs, problems: [] }, false),
     reread: async (edits) => assemble(await read(new Repository(repository.root, edits)), named.length === 0),
   };
@@ -144,11 +148,13 @@ function namedInstalls(
 function workloadOf(
   container: Container,
   { analyzer }: Code,
+  declarations: Declarations,
   { signal, onProgress }: SurveyOptions,
 ): Workload | undefined {
   const { program, invocation } = container;
   if (!program || !usesInstallsRbac(container)) return undefined;
   signal?.throwIfAborted();
   onProgress?.(`analysing ${program.path}`);
-  return { ...container, program, ...analyzer.needsOf(program, invocation) };
+  const found = analyzer.needsOf(program, invocation);
+  return { ...container, program, ...declarations.addTo(found, program, invocation.namespace) };
 }

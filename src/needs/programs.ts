@@ -47,7 +47,7 @@ export function programTraits(repository: GoRepository): ProgramTraits {
 }
 
 /** A main package and all that it imports from the repository, vendored code aside. */
-function ownClosure(repository: GoRepository, mainPath: string): GoPackage[] {
+export function ownClosure(repository: GoRepository, mainPath: string): GoPackage[] {
   const main = repository.packageAt(mainPath);
   if (!main) return [];
   const found = new Set([main]);
