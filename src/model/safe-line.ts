@@ -1,0 +1,9 @@
+/** Control characters, line breaks, and the marks that reorder text on screen. */
+const UNSAFE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
+
+/** Makes untrusted text one harmless line: what a terminal would act on is spelt out, as `\u001b`. */
+export function safeLine(text: string): string {
+  return text.replace(UNSAFE, (character) =>
+    character === "\t" ? " " : `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}
