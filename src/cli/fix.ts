@@ -1,3 +1,44 @@
 import type { Command } from "commander";
+import { formatJson, NO_COLORS } from "../report/terminal.ts";
+import { addRepositoryOptions, exitStatus, formatOption, type RepositoryFlags, repositoryOptions } from "./options.ts";
+import { colors, print, printMessage } from "./terminal.ts";
 
-export function addFixCommand(_program: Command): void {}
+interface FixFlags extends RepositoryFlags {
+  dryRun?: boolean;
+  prune?: boolean;
+  errorsOnly?: boolean;
+  format: string;
+}
+
+export function addFixCommand(program: Command): void {
+  const command = program
+    .command("fix")
+    .description("make the least edit that closes each gap, in the chart, markers or YAML that it comes from")
+    .argument("[dir]", "the repository (default: the working folder)")
+    .option("--dry-run", "print a unified diff, and write nothing")
+    .option("--errors-only", "leave warnings alone")
+    .option("--prune", "also remove grants that are certainly unused")
+    .addOption(formatOption(["text", "json"]));
+  addRepositoryOptions(command).action(runFix);
+}
+
+async function runFix(dir: string | undefined, flags: FixFlags): Promise<void> {
+  const { dryRun, prune, errorsOnly, format } = flags;
+  const options = await repositoryOptions(dir, flags);
+  const [{ fix }, { fixPatch, fixText }] = await Promise.all([
+    import("../commands/fix.ts"),
+    import("../report/fix.ts"),
+  ]);
+  const report = await fix({ ...options, dryRun, prune, errorsOnly });
+  if (format === "json") print(formatJson(report));
+  else if (!dryRun) print(fixText(report, colors()));
+  else {
+    // Standard output holds the patch alone, so that it can be piped to `git apply`.
+    print(fixPatch(report, colors(), process.stdout.isTTY === true));
+    printMessage(`\n${fixText(report, NO_COLORS).trimEnd()}`);
+  }
+  process.exitCode = exitStatus(
+    report.left.map(({ finding }) => finding),
+    "error",
+  );
+}

@@ -16,7 +16,7 @@ export function readMarkers(repository: GoRepository): Marker[] {
     .flatMap(markersIn);
 }
 
-function markersIn({ path, text }: SourceFile): Marker[] {
+export function markersIn({ path, text }: Pick<SourceFile, "path" | "text">): Marker[] {
   const markers: Marker[] = [];
   let aboveComment = 0;
   for (const [index, line] of text.split("\n").entries()) {
