@@ -66,7 +66,7 @@ describeWith(["helm"], "a chart next to plain YAML", () => {
       { file: "deploy/role.yaml", line: 5, message: "deploy does grant it" },
     ]);
     expect(coverage).toEqual({ calls: 2, resolved: 2 });
-    expect(checked.installs[0].variants).toEqual(expect.arrayContaining(["rbac.create=false", "volumes=true"]));
+    expect(checked.installs[0].variants).toEqual(["volumes=true"]);
   });
 
   test.each([[[]], [["volumes=false"]], [["volumes=true"]]])(

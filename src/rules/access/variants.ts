@@ -81,9 +81,9 @@ function weighedAgainstVariants(gap: Gap, variants: Access[]): Gap {
     agreeOnGate(need, workload.invocation, twinOf(workload, variant)?.invocation ?? workload.invocation),
   );
   const isInTemplates = granting.length === 0 && access.install.kind === "helm" && access.install.couldGrant?.(need);
-  const name = isInTemplates ? "other chart values" : untied?.install.variant;
+  const name = isInTemplates ? "an optional value" : untied?.install.variant;
   if (name === undefined) return gap;
-  const condition = `the chart grants this with ${name}, and nothing shows that the code holds back without it`;
+  const condition = `the chart grants this only with ${name}, and the code could not be shown to wait for that`;
   return { ...gap, severity: "warning", condition, setting: { name, effect: "grants" } };
 }
 

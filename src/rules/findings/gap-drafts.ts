@@ -82,8 +82,8 @@ function describe(gaps: [Gap, ...Gap[]], survey: Survey, wording: GapWording): D
 function remedyFor(gaps: [Gap, ...Gap[]], nearest: NearestRule | undefined): string {
   const [{ setting, need, severity }] = gaps;
   if (setting?.effect === "enables") return `grant this wherever ${setting.name} can be changed`;
-  if (setting?.effect === "grants") return `grant this by default, or have ${setting.name} switch the code on too`;
-  if (setting?.effect === "drops") return `keep the grant, or have ${setting.name} switch the code off too`;
+  if (setting?.effect === "grants") return "grant this by default, or make the request only with that value";
+  if (setting?.effect === "drops") return "keep the grant, or have that value switch the code off too";
   if (severity === "note" && nearest?.lacks === "name") return "make sure that the rule lists every name that is used";
 
   const grants = gaps.flatMap((gap) => gap.grants);
