@@ -9,8 +9,8 @@ import { build } from "esbuild";
 const builtins = {
   name: "builtins",
   setup(bundler) {
-    bundler.onResolve({ filter: /^[\w:/]+$/ }, ({ path, importer }) => {
-      if (!isBuiltin(path)) return undefined;
+    bundler.onResolve({ filter: /^[\w:/]+$/ }, ({ path, importer, kind }) => {
+      if (!isBuiltin(path) || kind === "dynamic-import") return undefined;
       // Commander asks for this at once, for a kind of subcommand that we do not have.
       const isUnused = path === "node:child_process" && importer.includes(join("node_modules", "commander"));
       return { path, namespace: isUnused ? "unused" : "builtin" };
