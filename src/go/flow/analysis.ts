@@ -2,7 +2,7 @@ import type { GoPackage } from "../program/package.ts";
 import { leftOutBy } from "../settings/commands.ts";
 import { Settings } from "../settings/settings.ts";
 import type { Checker } from "../types/checker.ts";
-import { type Context, Flow, type Models } from "./flow.ts";
+import { type Context, Flow, type Models, type Reach } from "./flow.ts";
 import { buildGraph, type CallbackPolicy } from "./graph-builder.ts";
 import { Liveness } from "./liveness.ts";
 import { Memo } from "./memo.ts";
@@ -14,21 +14,22 @@ export interface Analysis {
   liveness: Liveness;
 }
 
+/** While a value is worked out, the guards of this many callers above a write decide whether the write counts. */
+const GUARDED_LEVELS = 3;
+
 /**
- * What runs depends on values, and values depend on what runs. So it goes in rounds, each taking the code that the
- * round before found dead as gone: subcommands first, then guards, then guards again with the sharper values.
+ * What runs depends on values, and values depend on what runs. To end that circle, values go by a short-sighted
+ * view of what runs, and the full view is built on them.
  */
 export function analyze(checker: Checker, main: GoPackage, models: Models, callbacks: CallbackPolicy): Analysis {
   const memo = new Memo();
-  const context: Context = {
-    checker,
-    graph: buildGraph(checker, main, callbacks),
-    memo,
-    settings: new Settings(memo),
-    models,
-  };
-  const isLeftOut = leftOutBy(new Flow(context, { of: () => ALWAYS, along: () => ALWAYS }));
-  const rough = new Flow(context, new Liveness(context, isLeftOut, undefined, MAYBE));
-  const flow = new Flow(context, new Liveness(context, isLeftOut, rough, MAYBE));
-  return { flow, liveness: new Liveness(context, isLeftOut, flow, USUAL) };
+  const graph = buildGraph(checker, main, callbacks);
+  const context: Context = { checker, graph, memo, settings: new Settings(memo), models };
+  const everything: Reach = { of: () => ALWAYS, along: () => ALWAYS };
+  const isLeftOut = leftOutBy(new Flow(context, everything));
+  const common = { memo, graph, isLeftOut: isLeftOut ?? (() => false), enough: MAYBE };
+  let reach = isLeftOut ? new Liveness(common) : everything;
+  for (let level = 0; level < GUARDED_LEVELS; level++) reach = new Liveness({ ...common, flow: () => flow, above: reach });
+  const flow: Flow = new Flow(context, reach);
+  return { flow, liveness: new Liveness({ ...common, flow: () => flow, enough: USUAL }) };
 }

@@ -13,7 +13,7 @@ import { standardResult } from "./standard.ts";
 import {
   type Foreign,
   isNil,
-  isOpaque,
+  isOpaque, isSaturated, 
   joinTaints,
   type MemberOf,
   type Result,
@@ -129,9 +129,12 @@ export function returned(flow: Flow, frame: Frame, index: number): Value[] {
   return flow.remember(frame.memo, `result ${index}`, () => {
     const { func } = frame;
     const body = flow.checker.bodyOf(func);
+    const declared = func.signature?.results[index];
+    const type = declared ? flow.checker.types.resolve(declared.type, func) : UNKNOWN_TYPE;
     const values: Value[] = [];
     let taint = UNTAINTED;
     for (const node of body.returns) {
+      if (isSaturated(values, type)) break;
       if (isFailure(frame, node, index)) continue;
       const outcome = judgeSite(flow, { func, node }, frame);
       taint = joinTaints(taint, taintFrom(outcome));

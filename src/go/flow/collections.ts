@@ -8,7 +8,7 @@ import type { Frame } from "./frame.ts";
 import { compare } from "./operators.ts";
 import {
   type Collection,
-  constant,
+  constant, distinct,
   type Entry,
   isNil,
   joinTaints,
@@ -22,6 +22,11 @@ import {
 } from "./value.ts";
 import { agreed, and, MAYBE, NO, SOMETIMES, some, taintFrom, UNSURE, type Verdict, verdict, YES } from "./verdict.ts";
 import { stored } from "./writes.ts";
+
+type Contents = Pick<Collection, "entries" | "exact" | "taint">;
+
+const MOST_ENTRIES = 256;
+const LOST: Contents = { entries: [{ keys: [unknown()], values: () => [unknown()] }], exact: false, taint: UNTAINTED };
 
 export function collectionOf(flow: Flow, node: Composite, type: Type, frame: Frame): Collection {
   const entries = node.elements.map(({ key, value }) => ({
@@ -47,6 +52,8 @@ export function appended(flow: Flow, call: Call, frame: Frame): Value[] {
   const entries = parts.flatMap((part) => entriesOf(flow, part).entries);
   const exact = sides.every((side) => side.length === 1) && parts.every((part) => entriesOf(flow, part).exact);
   const type = flow.checker.typeOf(call, frame.func);
+  const unique = [...new Set(entries)];
+  const kept = unique.length > MOST_ENTRIES ? [...unique.slice(0, MOST_ENTRIES), ...LOST.entries] : unique;
   return [
     {
       kind: "collection",
@@ -54,14 +61,19 @@ export function appended(flow: Flow, call: Call, frame: Frame): Value[] {
       taint: taintOf(sides.flat()),
       node: undefined,
       frame,
-      entries: [...new Set(entries)],
-      exact,
-    },
-  ];
+      entries: kept, exact: exact && kept.length === entries.length }];
 }
 
 /** A collection's entries, with those that are assigned to it later. Anything else has one unknown entry. */
-export function entriesOf(flow: Flow, value: Value): Pick<Collection, "entries" | "exact" | "taint"> {
+export function entriesOf(flow: Flow, value: Value): Contents {
+  if (value.kind !== "collection" || !value.node || !value.frame) return contentsOf(flow, value);
+  // Copies of a collection differ only in their taint, so they share this answer.
+  const plain = { ...value, taint: UNTAINTED };
+  const { entries, exact, taint } = flow.memo.get<Contents>(value.frame.memo, value.entries, { cycle: plain, cut: LOST }, () => contentsOf(flow, plain));
+  return { entries, exact: exact && value.exact, taint: joinTaints(value.taint, taint) };
+}
+
+function contentsOf(flow: Flow, value: Value): Contents {
   if (isNil(value)) return { entries: [], exact: true, taint: value.taint };
   const isEmptyForeign =
     value.kind === "instance" && value.node.kind === "Composite" && value.node.elements.length === 0;
@@ -91,7 +103,7 @@ export function entriesOf(flow: Flow, value: Value): Pick<Collection, "entries" 
     if (outcome.level === NO) continue;
     const keys = flow.values(write.target.indices[0], frame);
     taint = joinTaints(taint, taintOf(keys));
-    added.push({ keys, values: () => stored(flow, write, flow.checker.elementType(value.type), frame).values });
+    added.push({ keys, values: () => flow.remember(frame.memo, write, () => stored(flow, write, flow.checker.elementType(value.type), frame).values) });
   }
   return {
     entries: added.length > 0 ? [...own, ...added] : own,
@@ -110,23 +122,20 @@ function mayAlias(value: Value, writer: Frame["func"], name: string | undefined,
 }
 
 export function elementsOf(flow: Flow, collections: Value[]): Value[] {
-  return collections.flatMap((collection) => {
-    const { entries, taint } = entriesOf(flow, collection);
-    return tainted(
-      entries.flatMap((entry) => entry.values()),
-      taint,
-    );
-  });
+  return partsOf(flow, collections, (entry) => entry.values());
 }
 
 export function keysOf(flow: Flow, collections: Value[]): Value[] {
-  return collections.flatMap((collection) => {
-    const { entries, taint } = entriesOf(flow, collection);
-    return tainted(
-      entries.flatMap(({ keys }) => (keys.length > 0 ? keys : [unknown()])),
-      taint,
-    );
-  });
+  return partsOf(flow, collections, ({ keys }) => (keys.length > 0 ? keys : [unknown()]));
+}
+
+function partsOf(flow: Flow, collections: Value[], part: (entry: Entry) => Value[]): Value[] {
+  return distinct(
+    collections.flatMap((collection) => {
+      const { entries, taint } = entriesOf(flow, collection);
+      return tainted(distinct(entries.flatMap(part)), taint);
+    }),
+  );
 }
 
 export function lookUp(flow: Flow, collections: Value[], keys: Value[]): Value[] {

@@ -8,7 +8,7 @@ import type { Flow } from "./flow.ts";
 import type { Frame } from "./frame.ts";
 import type { Fallbacks } from "./memo.ts";
 import { compare } from "./operators.ts";
-import { constant, isNil, isOpaque, unknown, type Value } from "./value.ts";
+import { constant, isData, isNil, isOpaque, unknown, type Value } from "./value.ts";
 import {
   ALWAYS,
   agreed,
@@ -30,6 +30,9 @@ import {
 } from "./verdict.ts";
 
 const UNDECIDED: Fallbacks<Verdict> = { cycle: SOMETIMES, cut: SOMETIMES };
+/** A setting is a few steps from its test. A test that takes more is following run-time data around the program. */
+const STEPS_FOR_TEST = 250;
+const STEPS_FOR_LOOP = 120;
 const COMPARISONS = new Set(["==", "!=", "<", "<=", ">", ">="]);
 const READS_SETTING = /^(Getenv|LookupEnv|ReadFile|Stat|ParseBool|Atoi)$/;
 
@@ -43,25 +46,19 @@ export function judgeGuards(flow: Flow, guards: Guard[], frame: Frame): Verdict 
 }
 
 function judge(flow: Flow, test: Test, frame: Frame): Verdict {
+  if (test.kind === "chance") return SOMETIMES;
   return flow.memo.get(frame.memo, test, UNDECIDED, () => {
-    switch (test.kind) {
-      case "condition": {
-        const truth = truthOf(flow, test.expr, frame);
-        return test.holds ? truth : not(truth);
-      }
-      case "case":
-      case "type": {
-        const matches = (value: Expr): Verdict => matchesCase(flow, test, value, frame);
-        return and(test.values.length > 0 ? some(test.values, matches) : ALWAYS, not(some(test.excluded, matches)));
-      }
-      case "loop":
-        return test.collection ? hasElements(flow, flow.values(test.collection, frame)) : verdict(USUAL);
-      case "past":
-        return not(some(test.exits, (tests) => every(tests, (inner) => judge(flow, inner, frame))));
-      default:
-        return SOMETIMES;
-    }
+    if (test.kind === "past") return not(some(test.exits, (tests) => every(tests, (inner) => judge(flow, inner, frame))));
+    const steps = test.kind === "loop" ? STEPS_FOR_LOOP : STEPS_FOR_TEST;
+    return flow.memo.briefly(steps, () => judgeOnce(flow, test, frame), ({ level }) => level === MAYBE);
   });
+}
+
+function judgeOnce(flow: Flow, test: Exclude<Test, { kind: "past" | "chance" }>, frame: Frame): Verdict {
+  if (test.kind === "loop") return test.collection ? hasElements(flow, flow.values(test.collection, frame)) : verdict(USUAL);
+  if (test.kind === "condition") return test.holds ? truthOf(flow, test.expr, frame) : not(truthOf(flow, test.expr, frame));
+  const matches = (value: Expr): Verdict => matchesCase(flow, test, value, frame);
+  return and(test.values.length > 0 ? some(test.values, matches) : ALWAYS, not(some(test.excluded, matches)));
 }
 
 function matchesCase(flow: Flow, test: Extract<Test, { kind: "case" | "type" }>, value: Expr, frame: Frame): Verdict {
@@ -96,7 +93,8 @@ export function truthOf(flow: Flow, expr: Expr, frame: Frame): Verdict {
 function comparison(flow: Flow, { op, left, right }: Binary, frame: Frame): Verdict {
   const isCheck = isError(flow, left, frame);
   if (isCheck && !comesFromSetting(flow, left, frame)) return verdict(USUAL);
-  const outcome = compare(flow, op, flow.values(left, frame), flow.values(right, frame));
+  const values = flow.values(left, frame);
+  const outcome = values.some(isData) ? SOMETIMES : compare(flow, op, values, flow.values(right, frame));
   return isCheck && outcome.level === MAYBE ? verdict(USUAL) : outcome;
 }
 

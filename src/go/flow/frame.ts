@@ -3,8 +3,11 @@ import type { Func, Variable } from "../types/symbols.ts";
 import type { Table } from "./memo.ts";
 import type { Value } from "./value.ts";
 
+let frames = 0;
+
 /** One run of a function. With no `call`, it stands for every run, and its parameters are what any caller passes. */
 export class Frame {
+  readonly id = ++frames;
   readonly memo: Table = new Map();
   readonly depth: number;
   private children: Map<Call | Func, Frame[]> | undefined;

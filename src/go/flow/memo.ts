@@ -1,6 +1,6 @@
 /** One question may take this many steps and nest this deep. Past that, what is left of it is unknown. */
-const MOST_STEPS = 30_000;
-const MOST_DEPTH = 150;
+const MOST_STEPS = 20_000;
+const MOST_DEPTH = 260;
 const SETTING_BITS = 30;
 
 interface Remembered {
@@ -11,6 +11,13 @@ interface Remembered {
   leansOn: number;
   settings: number;
   epoch: number;
+}
+
+interface Question {
+  /** Its place on the stack. */
+  base: number;
+  stepsLeft: number;
+  cut: boolean;
 }
 
 export type Table = Map<unknown, Remembered>;
@@ -31,7 +38,7 @@ export class Memo {
   private depth = 0;
   private leansOn = Number.POSITIVE_INFINITY;
   private readonly provisional: Remembered[] = [];
-  private question = { base: 0, steps: 0, cut: false };
+  private question: Question = { base: 0, stepsLeft: MOST_STEPS, cut: false };
   private settings = 0;
   private epoch = 0;
   private readonly bits = new Map<string, number>();
@@ -50,7 +57,7 @@ export class Memo {
       return known.result as T;
     }
     const { question } = this;
-    if (++question.steps > MOST_STEPS || this.depth - question.base > MOST_DEPTH) {
+    if (--question.stepsLeft < 0 || this.depth > MOST_DEPTH) {
       question.cut = true;
       this.leansOn = Math.min(this.leansOn, question.base);
       return fallbacks.cut;
@@ -61,10 +68,25 @@ export class Memo {
   /** Like `get`, with a budget of its own. */
   ask<T>(table: Table, key: unknown, fallbacks: Fallbacks<T>, compute: () => T): T {
     const outer = this.question;
-    this.question = { base: this.depth, steps: 0, cut: false };
+    this.question = { base: this.depth, stepsLeft: MOST_STEPS, cut: false };
     const result = this.get(table, key, fallbacks, compute);
     if (this.question.cut) this.cuts++;
     this.question = outer;
+    return result;
+  }
+
+  /**
+   * Works out a part of a question in a few steps, and settles for whatever that gives. `isFinal` tells the results
+   * that are safe to keep even though they were reached inside a cycle.
+   */
+  briefly<T>(steps: number, compute: () => T, isFinal: (result: T) => boolean): T {
+    const outer = this.question;
+    const own: Question = { base: this.depth - 1, stepsLeft: steps, cut: false };
+    this.question = own;
+    const result = compute();
+    this.question = outer;
+    outer.stepsLeft -= steps - own.stepsLeft;
+    if (isFinal(result)) this.leansOn = Number.POSITIVE_INFINITY;
     return result;
   }
 

@@ -11,7 +11,7 @@ import { unknownOf } from "./generics.ts";
 import type { Edge } from "./graph.ts";
 import { accepts } from "./graph-builder.ts";
 import type { Fallbacks } from "./memo.ts";
-import { isNil, tainted, type Value } from "./value.ts";
+import { isNil, isSaturated,  tainted, type Value } from "./value.ts";
 import { and, NO, taintFrom, UNSURE, type Verdict } from "./verdict.ts";
 
 /** A call that may start a function, and how far it is taken to happen. */
@@ -36,11 +36,13 @@ export function argumentValues(flow: Flow, index: number, type: Type, frame: Fra
     // A struct's fields can be looked up by its type, which is much cheaper than asking every caller.
     if (isPlainStruct(flow, type)) return unknownOf(flow, type, frame);
     const { callers, open } = callersOf(flow, frame.func);
-    const values = callers.flatMap(({ func, node, outcome }) => {
+    const values = open ? unknownOf(flow, type, frame) : [];
+    for (const { func, node, outcome } of callers) {
+      if (isSaturated(values, type)) break;
       const given = passed(flow, frame.func, index, type, node, frame.outer?.related(func) ?? flow.frameOf(func));
-      return outcome.level === UNSURE && callers.length > 1 ? tainted(given, taintFrom(outcome)) : given;
-    });
-    return open ? [...values, ...unknownOf(flow, type, frame)] : values;
+      values.push(...(outcome.level === UNSURE && callers.length > 1 ? tainted(given, taintFrom(outcome)) : given));
+    }
+    return values;
   });
 }
 

@@ -1,6 +1,6 @@
 import type { Call, Node } from "../syntax/ast.ts";
 import type { Func } from "../types/symbols.ts";
-import { type Type, typeKey, UNKNOWN_TYPE } from "../types/type.ts";
+import { nameOf, type Type, typeKey, UNKNOWN_TYPE } from "../types/type.ts";
 import type { Frame } from "./frame.ts";
 
 /** The flags and variables that shaped a value, and whether one of them could not be worked out. */
@@ -144,7 +144,7 @@ const MOST_VALUES = 512;
 
 export function distinct(values: Value[]): Value[] {
   if (values.length < 2) return values;
-  const found = new Map<Value | string, Value>();
+  const found = new Map<unknown, Value>();
   for (const value of values) {
     const key = keyOf(value);
     const earlier = found.get(key);
@@ -155,9 +155,33 @@ export function distinct(values: Value[]): Value[] {
   return [...found.values()];
 }
 
-function keyOf(value: Value): Value | string {
-  if (value.kind === "constant") return `${typeof value.value} ${value.value}`;
-  return value.kind === "unknown" ? `? ${value.taint.unsure} ${typeKey(value.type)}` : value;
+/** Equal for copies of one value that differ only in their taint. */
+function keyOf(value: Value): unknown {
+  switch (value.kind) {
+    case "constant":
+      return `${typeof value.value} ${value.value}`;
+    case "unknown":
+      return `? ${value.taint.unsure} ${typeKey(value.type)}`;
+    case "foreign":
+      return `${value.path}.${value.name}`;
+    case "instance":
+      return value.frame ? `${value.frame.id} ${value.node.start} ${value.zero} ${typeKey(value.type)}` : value.node;
+    case "collection":
+      return value.entries;
+    case "text":
+      return value.parts;
+    case "func":
+      return value.outer ? `${value.outer.id} ${value.func.node.start} func` : value.func;
+    case "result":
+      return within(value.callee, `${value.frame.id} ${value.call.end} ${value.index}`, value);
+    case "member":
+      return within(value.of, value.name, value);
+  }
+}
+
+function within(outer: Value, part: string, value: Value): unknown {
+  const key = keyOf(outer);
+  return typeof key === "string" ? `${key} ${part} ${nameOf(value.type)?.name}` : value;
 }
 
 /** The strings among these values, or nothing unless all are strings. */
@@ -170,4 +194,16 @@ export function stringsOf(values: readonly Value[]): string[] | undefined {
 
 export function onlyString(values: readonly Value[]): string | undefined {
   return values.length === 1 ? stringsOf(values)?.[0] : undefined;
+}
+
+/** Whether a value is run-time data, of which nothing can be said. */
+export function isData(value: Value): boolean {
+  return !value.taint.unsure && (value.kind === "unknown" || (value.kind === "member" && isData(value.of)));
+}
+
+/** Whether more alternatives can add nothing to these: a string, number or boolean that may already be anything. */
+export function isSaturated(values: Value[], type: Type): boolean {
+  if (type.kind !== "basic" || type.name === "any" || type.name === "error") return false;
+  const has = (truth: boolean): boolean => values.some((value) => value.kind === "constant" && value.value === truth && !value.taint.unsure);
+  return values.some(isData) || (has(true) && has(false));
 }

@@ -3,7 +3,7 @@ import { spans, textOf, type Variable, type Write } from "../types/symbols.ts";
 import { judgeGuards } from "./conditions.ts";
 import type { Flow } from "./flow.ts";
 import { Frame } from "./frame.ts";
-import { constant, joinTaints, listOf, tainted, typed, UNTAINTED, type Value } from "./value.ts";
+import { constant, distinct, isSaturated,  joinTaints, listOf, tainted, typed, UNTAINTED, type Value } from "./value.ts";
 import { NO, taintFrom, YES } from "./verdict.ts";
 import { settle, stored } from "./writes.ts";
 
@@ -37,7 +37,8 @@ function reaching(flow: Flow, variable: Variable, offset: number, frame: Frame, 
     taint = joinTaints(taint, taintFrom(outcome));
     if (outcome.level === NO) continue;
     const { values: written, replaces } = stored(flow, write, flow.checker.typeOfVariable(variable), writer);
-    values.push(...written);
+    values.push(...distinct(written));
+    if (isSaturated(values, flow.checker.typeOfVariable(variable))) break;
     covered ||= isEarlier && replaces && (outcome.level === YES || write.source.kind === "address");
   }
   return tainted(isAddressed(variable.writes) ? values.map(filledIn) : values, taint);

@@ -19,11 +19,12 @@ const COMMAND = /^github.com\/(spf13\/cobra|urfave\/cli(\/v\d)?)\.(Command|App)$
 const ACTIONS = /^(Run|RunE|Action)$/;
 
 /** Tells which code belongs to commands that the arguments do not choose. */
-export function leftOutBy(flow: Flow): (site: Site) => boolean {
+export function leftOutBy(flow: Flow): ((site: Site) => boolean) | undefined {
   const commands = flow.memo.ask<Command[]>(flow.table, "commands", { cycle: [], cut: [] }, () => findCommands(flow));
   const subcommands = new Set(commands.flatMap(({ isSubcommand, names }) => (isSubcommand ? names : [])));
+  if (subcommands.size === 0) return undefined;
   return ({ func, node }) => {
-    const own = subcommands.size > 0 ? commands.filter((command) => command.func === func) : [];
+    const own = commands.filter((command) => command.func === func);
     if (own.length === 0) return false;
     const chosen = flow.settings.track("command", (launch) =>
       launch?.args.filter((arg) => arg !== null && subcommands.has(arg)),

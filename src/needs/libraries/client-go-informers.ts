@@ -66,7 +66,8 @@ function informVia(probe: Probe, value: Value, found: (Target | undefined)[]): v
 function register(probe: Probe): void {
   if (probe.args.length > 0) return;
   const informers = probe.receivers().flatMap((informer) => {
-    const typed = typedClientOf(probe, informer);
+    // A generic or an injected informer is registered by the call that returns it.
+    const typed = isResult(informer, "ForResource", "Get") ? undefined : typedClientOf(probe, informer);
     return typed ? [{ informer, target: typed.target }] : [];
   });
   for (const { informer, target } of probe.several(informers)) informVia(probe, informer, [target]);

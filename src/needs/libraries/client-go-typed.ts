@@ -11,7 +11,7 @@ import { CLUSTER, givenName, objectName, scopesOf, UNKNOWN_SCOPE } from "../valu
 import { resourcesOf } from "../values/objects.ts";
 import { resourceTargets } from "../values/schema.ts";
 import { narrowing, selectorOfOptions } from "../values/selectors.ts";
-import { argOf, isResult, isUnset, parentOf, pathOf, textsOf, typeName } from "../values/terms.ts";
+import { argOf, isResult, isUnset, lineage, parentOf, pathOf, textsOf, typeName } from "../values/terms.ts";
 
 /** Method: its verb and subresource. */
 const METHODS: Record<string, [verb: string, subresource?: string]> = {
@@ -76,7 +76,7 @@ function endpointOf(probe: Probe, client: Value, first: number): Endpoint | unde
   if (isResult(client, "Scales"))
     return { targets: resourceTargets(probe, probe.arg(first)), namespace: namespaceIn(client), subresource: "scale" };
   if (isResult(client, "Evictions")) return { targets: [PODS], namespace: namespaceIn(client) };
-  if (/Lister$|Informer$/.test(typeName(client))) return undefined;
+  if (/(Lister|Informer|ListerWatcher)$/.test(typeName(client)) || lineage(client).some((link) => isResult(link, "Lister"))) return undefined;
   const typed = typedClientOf(probe, client);
   if (typed) return { targets: [typed.target], namespace: typed.accessor ? namespaceIn(typed.accessor) : [] };
   // The client could not be traced, but the call has the shape of one, and its object may tell the rest.
@@ -94,7 +94,7 @@ function hasOptions(probe: Probe): boolean {
     const type = nameOf(probe.argType(index));
     return type
       ? type.path.endsWith("/meta/v1") && type.name.endsWith("Options")
-      : index > 0 && /opt/i.test(lastName(arg) ?? "");
+      : index > 0 && /^(list|get|create|update|patch|delete)?opt(ion)?s?$/i.test(lastName(arg) ?? "") && !(probe.node.kind === "Call" && probe.node.spread);
   });
 }
 

@@ -1,4 +1,5 @@
 // Which API resource a Go value is an object of.
+import { pluralOf } from "../../kube/catalog.ts";
 import { lookUp } from "../../go/flow/collections.ts";
 import { callsOn, foreignField, frameOfUse } from "../../go/flow/fields.ts";
 import { constant, isNil, type Result, type Value } from "../../go/flow/value.ts";
@@ -30,6 +31,15 @@ export function typeResource({ kinds, module }: Reader, type: Type): Target | un
   return name && !isGeneric(type) ? kinds.ofType(name.path, name.name, module) : undefined;
 }
 
+/** For a type that is known to be an API object, since it goes to a client, the group of its package is enough. */
+function presumedResource({ kinds, module }: Reader, { type, kind }: Value): Target | undefined {
+  const name = kind === "instance" && !isGeneric(type) ? nameOf(type) : undefined;
+  const group = name && !name.path.endsWith("/meta/v1") ? kinds.ofPackage(name.path, module) : undefined;
+  if (!name || group === undefined) return undefined;
+  const singular = name.name.replace(/List$/, "");
+  return kinds.ofKind(group, singular) ?? (group.endsWith(".k8s.io") ? { group, kind: singular, plural: pluralOf(singular), namespaced: undefined } : undefined);
+}
+
 export function isUnstructured(type: Type): boolean {
   return /^Unstructured(List)?$/.test(nameOf(type)?.name ?? "");
 }
@@ -49,7 +59,7 @@ export function resourcesOf(reader: Reader, values: Value[]): Found {
 }
 
 function resourceOf(reader: Reader, value: Value): Found {
-  const declared = typeResource(reader, value.type);
+  const declared = typeResource(reader, value.type) ?? presumedResource(reader, value);
   const origin = value.kind === "instance" && value.frame ? { func: value.frame.func, node: value.node } : undefined;
   if (declared) return [{ ...declared, origin }];
   if (isNil(value) || (value.kind === "instance" && value.zero && !isGeneric(value.type))) return [];
