@@ -4,7 +4,7 @@ import { replaceActions } from "../model/template.ts";
 import { isReleaseCopy } from "./layout.ts";
 import { readManifests } from "./manifests.ts";
 import { isYaml, type Repository } from "./repository.ts";
-import { writtenRules } from "./written-rules.ts";
+import { rulesInText } from "./rule-text.ts";
 import { cutSchemas, isCrdText, splitDocuments } from "./yaml.ts";
 
 /** Reads every CRD of the repository, and the group and resource of every rule, rendered or not. */
@@ -27,7 +27,7 @@ export function readKnownApis(repository: Repository): KnownApis {
         resources.push(...manifests.flatMap(({ object }) => resourceOfCrd(object) ?? []));
       }
     }
-    for (const rule of writtenRules(text, path)) {
+    for (const rule of rulesInText(text, path)) {
       for (const { word: group } of rule.apiGroups) {
         for (const { word } of rule.resources) {
           const resource = word.replace(/\/.*/, "");

@@ -48,10 +48,11 @@ function discoverAmong(repository: Repository, paths: string[], current: string[
   ];
 }
 
-/** Charts that are neither sub-charts, nor libraries, nor older copies. */
+/** Charts that are neither sub-charts, nor empty, nor libraries, nor older copies. */
 function findCharts(repository: Repository, folders: Set<string>): InstallSource[] {
   const charts = [...folders]
     .filter((path) => !(posix.basename(posix.dirname(path)) === "charts" && folders.has(posix.join(path, "../.."))))
+    .filter((path) => ["templates", "charts"].some((name) => repository.typeOf(posix.join(path, name))))
     .filter((path) => !/^type: *["']?library/m.test(repository.read(posix.join(path, "Chart.yaml")) ?? ""))
     .map((path) => ({ path, name: path.replace(/v?\d+\.\d+[^/]*/g, ""), version: path }));
   return newestOfEach(charts).map(({ path }) => ({ kind: "helm", path, files: [] }));

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { type FieldPath, isRecord, type KubeObject, listAt, textAt, valueAt } from "../kube/object.ts";
+import { rbacGroup } from "../kube/validation.ts";
 import type { Install, Manifest } from "../model/install.ts";
 import { newestOfEach } from "./layout.ts";
 import { readManifests } from "./manifests.ts";
@@ -8,7 +9,9 @@ import { isYaml, type Repository } from "./repository.ts";
 import { type InstallSource, type ReadContext, type Reading, unreadable, wantsVariants } from "./source.ts";
 
 const STRATEGY = ["spec", "install", "spec"];
-const RBAC = "rbac.authorization.k8s.io";
+
+/** OLM adds this when it makes `permissions` cluster-wide. */
+const VIEW_NAMESPACES = { apiGroups: [""], resources: ["namespaces"], verbs: ["get", "list", "watch"] };
 
 /** The namespaces that an operator is told to watch under each install mode. None means all. */
 const TARGETS: Record<string, (own: string) => string[]> = {
@@ -112,12 +115,17 @@ function rbacOf(csv: Manifest, own: string, targets: string[]): Manifest[] {
         const account = textAt(entry, "serviceAccountName") ?? "default";
         const kind = namespace ? "Role" : "ClusterRole";
         const name = `${account}-${field.toLowerCase()}-${index}`;
-        const head = { apiVersion: `${RBAC}/v1`, metadata: namespace ? { name, namespace } : { name } };
         const subjects = [{ kind: "ServiceAccount", name: account, namespace: own }];
-        return [
-          { ...head, kind, rules: listAt(entry, "rules") },
-          { ...head, kind: `${kind}Binding`, roleRef: { apiGroup: RBAC, kind, name }, subjects },
-        ].map((object) => madeFrom(csv, [...STRATEGY, field, index], object));
+        const grant = (name: string, rules: unknown[]): Manifest[] => {
+          const head = { apiVersion: `${rbacGroup}/v1`, metadata: namespace ? { name, namespace } : { name } };
+          return [
+            { ...head, kind, rules },
+            { ...head, kind: `${kind}Binding`, roleRef: { apiGroup: rbacGroup, kind, name }, subjects },
+          ].map((object) => madeFrom(csv, [...STRATEGY, field, index], object));
+        };
+        const isWidened = field === "permissions" && !namespace;
+        const extra = isWidened ? grant(`${name}-namespaces`, [VIEW_NAMESPACES]) : [];
+        return [...grant(name, listAt(entry, "rules")), ...extra.map((manifest) => ({ ...manifest, implicit: true }))];
       }),
     );
   });

@@ -1,10 +1,11 @@
 import { posix } from "node:path";
-import type { KubeObject } from "../kube/object.ts";
+import { type KubeObject, listAt, textAt } from "../kube/object.ts";
+import { isBinding, isRole } from "../kube/validation.ts";
 import type { Install } from "../model/install.ts";
-import { accountOf, isWorkload, runsAsNode, WORKLOAD_LINE } from "../model/pods.ts";
+import { accountOf, isWorkload, podPathOf, runsAsNode, WORKLOAD_LINE } from "../model/pods.ts";
 import { binds, isSelfContained } from "./completeness.ts";
 import { readManifests } from "./manifests.ts";
-import { isBinding, isRole, settleNamespace } from "./namespace.ts";
+import { settleNamespace } from "./namespace.ts";
 import { foldersAbove, isUnder, type Repository } from "./repository.ts";
 import { type InstallSource, type ReadContext, type Reading, unreadable } from "./source.ts";
 
@@ -25,7 +26,7 @@ export function findPlainInstalls(repository: Repository, files: string[], kusto
     return (
       text.includes("containers") &&
       WORKLOAD_LINE.test(text) &&
-      (objectsIn(file).some(isWorkload) || isBroken(text, file))
+      (objectsIn(file).some(namesImage) || isBroken(text, file))
     );
   };
   const hasBinding = (file: string): boolean => repository.read(file)?.includes("roleRef") === true;
@@ -84,6 +85,14 @@ export function findPlainInstalls(repository: Repository, files: string[], kusto
     ...sources,
     ...[...folders].map(([path, members]): InstallSource => ({ kind: "yaml", path, files: [...members].sort() })),
   ];
+}
+
+/** A workload that names no image is a patch, or a skeleton for a program to complete. */
+function namesImage(object: KubeObject): boolean {
+  const pod = podPathOf(object);
+  return (
+    pod !== undefined && listAt(object, ...pod, "spec", "containers").some((container) => textAt(container, "image"))
+  );
 }
 
 function identityOf({ kind, metadata }: KubeObject): string {

@@ -1,6 +1,7 @@
 import type { Catalog } from "../kube/catalog.ts";
 import { InputError } from "../model/error.ts";
 import type { JobOptions } from "../model/options.ts";
+import { withNodeGrants } from "./completeness.ts";
 import { discoverInstalls, sourceAt } from "./discover.ts";
 import { readEmbedded } from "./embedded.ts";
 import { readChart } from "./helm/install.ts";
@@ -67,7 +68,7 @@ export async function readInstalls(
     return outcome.value;
   });
   return {
-    installs: readings.flatMap(({ installs }) => installs),
+    installs: withNodeGrants(readings.flatMap(({ installs }) => installs)),
     problems: [...readings.flatMap(({ problems }) => problems), ...repository.problems],
   };
 }

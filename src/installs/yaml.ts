@@ -28,6 +28,8 @@ interface Outline {
 }
 
 const MAX_DEPTH = 200;
+const MAX_REPAIRS = 500;
+const MAX_REPARSED_BYTES = 20_000_000;
 const MAX_EXPANDED_NODES = 1_000_000;
 // `json` lets a later duplicate key win, as it does in Helm and kubectl.
 const OPTIONS = { schema: CORE_SCHEMA.withTags(mergeTag), json: true, maxDepth: MAX_DEPTH };
@@ -58,8 +60,7 @@ export function splitDocuments(text: string): DocumentText[] {
 }
 
 function readDocument({ text, line }: DocumentText): YamlDocument {
-  const source = isCrdText(text) ? cutSchemas(text) : text;
-  const value = load(source, OPTIONS);
+  const { source, value } = loadLeniently(isCrdText(text) ? cutSchemas(text) : text);
   if (source.includes("*") && source.includes("&") && expandedSize(value, new Map()) > MAX_EXPANDED_NODES) {
     throw new Error(`its aliases expand to more than ${MAX_EXPANDED_NODES} values`);
   }
@@ -75,6 +76,24 @@ function readDocument({ text, line }: DocumentText): YamlDocument {
     return line + countLines(source.slice(0, node.offset));
   };
   return { value, lineOf };
+}
+
+/**
+ * Kubernetes' parser lets a bracketed list or a quoted string go on at any indentation, and YAML proper does not.
+ * Such a line is indented, which changes neither the value nor any line's number.
+ */
+function loadLeniently(text: string): { source: string; value: unknown } {
+  let source = text;
+  for (let repairs = 0; ; repairs++) {
+    try {
+      return { source, value: load(source, OPTIONS) };
+    } catch (error) {
+      const mark = error instanceof YAMLException && error.reason === "deficient indentation" ? error.mark : undefined;
+      if (!mark || repairs * text.length > MAX_REPARSED_BYTES || repairs > MAX_REPAIRS) throw error;
+      const start = source.lastIndexOf("\n", mark.position - 1) + 1;
+      source = source.slice(0, start) + " ".repeat(80) + source.slice(start);
+    }
+  }
 }
 
 export function isCrdText(text: string): boolean {

@@ -11,6 +11,8 @@ export interface Manifest {
   locate(path?: FieldPath): Location;
   /** It comes from a chart's `crds/` folder, which Helm installs first and never deletes. */
   fromCrdsFolder?: boolean;
+  /** The installer adds it of its own accord. It grants like any other, but there is no text to edit or to remove. */
+  implicit?: boolean;
 }
 
 /** `embedded` is YAML that a program of the repository applies; `cluster` is what a live cluster holds. */

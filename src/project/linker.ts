@@ -74,7 +74,8 @@ export class Linker {
     );
 
     const isStandIn =
-      PLACEHOLDER.test(image) || /^(|controller|manager|operator|placeholder|image|replace.*)$|[$<]/.test(image);
+      PLACEHOLDER.test(image) ||
+      /^(|controller|manager|operator|placeholder|image|image[_-].*|.*_image|replace.*)$|[$<]/.test(image);
     const isNamedForUs =
       this.projectNames.includes(imageName) || (byImage.length > 0 && (!GENERIC.test(imageName) || this.isKin(image)));
     const hasOwnCommand = byCommand.length > 0 && (!GENERIC.test(executable ?? "") || this.isKin(image));
@@ -145,7 +146,8 @@ export class Linker {
   private programsCalled(name: string): Program[] {
     const ending = name.split(PLACEHOLDER).at(-1) ?? name;
     return this.programs.filter((program) => {
-      const own = defaultNameOf(program).toLowerCase();
+      // The main package of `apiserver/cmd` goes by the name of its parent.
+      const own = defaultNameOf({ ...program, importPath: program.importPath.replace(/\/cmd$/, "") }).toLowerCase();
       return (
         own === name ||
         (ending.length >= 3 && ending !== name && own.endsWith(ending)) ||

@@ -2,10 +2,11 @@ import { Catalog } from "../kube/catalog.ts";
 import { groupOf, type KubeObject, listAt, textAt } from "../kube/object.ts";
 import type { Install } from "../model/install.ts";
 import type { Container } from "../model/workload.ts";
+import { usesInstallsRbac } from "./containers.ts";
 
 /** The paths of the installs that run one of our programs or, running nothing, serve our accounts or kinds. */
 export function relevantPaths(installs: Install[], containers: Container[], catalog: Catalog): Set<string> {
-  const ours = containers.filter(({ program }) => program);
+  const ours = containers.filter((container) => container.program && usesInstallsRbac(container));
   const accounts = new Set(ours.map(({ subject }) => subject.name).filter((name) => name !== "default"));
   const running = new Set(containers.map(({ install }) => install));
   const servesUs = ({ object }: { object: KubeObject }): boolean => {

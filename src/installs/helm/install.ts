@@ -1,10 +1,11 @@
 import { posix } from "node:path";
+import { isBinding } from "../../kube/validation.ts";
 import type { Install } from "../../model/install.ts";
 import { isWorkload } from "../../model/pods.ts";
-import { ASSUMED_NAMESPACE, isBinding, namespacesBound } from "../namespace.ts";
+import { ASSUMED_NAMESPACE, namespacesBound } from "../namespace.ts";
+import { findSpareRule, type RuleText, rulesInText } from "../rule-text.ts";
 import { type InstallSource, type ReadContext, type Reading, unreadable, wantsVariants } from "../source.ts";
 import type { ToolResult } from "../workshop.ts";
-import { findSpareRule, type WrittenRule, writtenRules } from "../written-rules.ts";
 import { type Chart, loadChart } from "./chart.ts";
 import { marksIn, markTemplates } from "./marks.ts";
 import { OutputReader } from "./output.ts";
@@ -104,12 +105,12 @@ function failureOf(chart: Chart, result: Exclude<ToolResult, { status: "done" }>
 
 /** For one output of the chart, the look-up of rules that the chart holds and that output lacks. */
 function spareRulesOf({ chart, templates }: Release): (outputs: Output[]) => Install["couldGrant"] {
-  let rules: WrittenRule[] | undefined;
+  let rules: RuleText[] | undefined;
   return (outputs) => {
     let used: Set<string> | undefined;
     return (permission) => {
       const values = chart.data.filter(({ name }) => name.endsWith("values.yaml"));
-      rules ??= [...chart.templates, ...values].flatMap(({ text, source }) => writtenRules(text, source));
+      rules ??= [...chart.templates, ...values].flatMap(({ text, source }) => rulesInText(text, source));
       used ??= new Set(
         outputs.flatMap(({ text }) => marksIn(text, templates)).map(({ file, line }) => `${file}:${line}`),
       );

@@ -44,7 +44,7 @@ function markText(text: string, index: number, computed: Set<string>): string {
   const closed = blocksOf(actions).filter(({ open }) => computed.has(definedName(open) ?? ""));
   let next = 0;
   let offset = 0;
-  const lines = text.split("\n").map((line, number) => {
+  const lines = text.split("\n").map((line, number, all) => {
     const start = offset;
     const content = line.trimEnd();
     const end = start + content.length;
@@ -56,10 +56,20 @@ function markText(text: string, index: number, computed: Set<string>): string {
     const insideAction = (actions[next]?.start ?? end) < end;
     // After `-}}` a mark would stop the trimming.
     if (insideAction || content.endsWith("-}}") || !(pasted || YAML_LINE.test(content))) return line;
+    if (runsOn(content, all[number + 1] ?? "")) return line;
     if (closed.some(({ open, close }) => open.start <= end && start < close.end)) return line;
     return `${content} #@@${index}${pasted ? ">" : ":"}${number + 1}@@${line.slice(content.length)}`;
   });
   return lines.join("\n");
+}
+
+/** Whether a line's value goes on in the next line. A comment would cut it short. */
+function runsOn(line: string, next: string): boolean {
+  const [, lead = "", key, value = ""] = /^([\s-]*)(["']?[\w./-]+["']?:(?:\s+|$))?(.*)/.exec(line) ?? [];
+  const depth = key ? lead.length : lead.lastIndexOf("-");
+  return (
+    /^[^|>#]/.test(value) && /^\s*[^\s#{]/.test(next) && next.search(/\S/) > depth && (key !== undefined || depth >= 0)
+  );
 }
 
 /** The named templates whose text is compared, parsed or hashed. A mark in one could change the outcome. */

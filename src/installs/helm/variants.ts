@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { isRecord, type KubeObject, listAt, valueAt } from "../../kube/object.ts";
+import { isBinding, isRole } from "../../kube/validation.ts";
 import type { Install } from "../../model/install.ts";
 import { accountOf, podPathOf, WORKLOAD_LINE } from "../../model/pods.ts";
-import { isBinding, isRole } from "../namespace.ts";
 import { isYaml } from "../repository.ts";
 import type { ReadContext } from "../source.ts";
 import { readYaml } from "../yaml.ts";
@@ -18,7 +18,7 @@ interface Configuration {
 }
 
 const MAX_VARIANTS = 40;
-/** For a chart whose variants each take a run of their own. */
+/** For an umbrella chart, whose variants each take a run of their own. */
 const MAX_SEPARATE_VARIANTS = 8;
 /** Kinds that no rule looks at closely. A template that writes only these is not rendered again. */
 const BYSTANDER =
@@ -31,8 +31,9 @@ export async function renderVariants(
   context: ReadContext,
 ): Promise<{ variants: { label: string; outputs: Output[] }[]; notes: string[] }> {
   const { chart } = base;
-  const isBatched = !hasActiveSubchart(chart);
-  if (isBatched && !chart.templates.some(({ text }) => WORKLOAD_LINE.test(text))) return { variants: [], notes: [] };
+  // A batch leaves sub-charts as they are by default. Only Helm itself can pass values down to them.
+  const isBatched = chart.templates.some(({ name, text }) => name.startsWith("templates/") && WORKLOAD_LINE.test(text));
+  if (!isBatched && !baseOutputs.some(({ text }) => WORKLOAD_LINE.test(text))) return { variants: [], notes: [] };
 
   const all = [...ciConfigurations(chart, context), ...switchConfigurations(chart)];
   const tried = all.slice(0, isBatched ? MAX_VARIANTS : MAX_SEPARATE_VARIANTS);
@@ -97,16 +98,6 @@ function switchConfigurations(chart: Chart): Configuration[] {
     label: labelOf(found),
     override: found.path.reduceRight((value, key) => ({ [key]: value }), found.value),
   }));
-}
-
-/** Only Helm itself can pass values down to a sub-chart, or switch one off. */
-function hasActiveSubchart({ templates, others }: Chart): boolean {
-  return (
-    [...others.keys()].some((name) => name.endsWith(".tgz")) ||
-    templates.some(
-      ({ name, text }) => name.startsWith("charts/") && (WORKLOAD_LINE.test(text) || text.includes("roleRef:")),
-    )
-  );
 }
 
 function isWorthRepeating({ name, text }: ChartFile): boolean {

@@ -1,9 +1,9 @@
 // For a kustomization that does not build: its files, with the namespace and the simple patches applied.
 // Prefixes and suffixes are not, since names and the references to them agree without.
 import { isRecord, type KubeObject, listAt, textAt } from "../../kube/object.ts";
+import { isBinding, isRole } from "../../kube/validation.ts";
 import type { Manifest, ReadProblem } from "../../model/install.ts";
 import { readManifests } from "../manifests.ts";
-import { isBinding, isRole } from "../namespace.ts";
 import type { Repository } from "../repository.ts";
 import { traceItem } from "../trace.ts";
 import { closureOf, type Kustomization } from "./tree.ts";

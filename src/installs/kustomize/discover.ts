@@ -5,7 +5,7 @@ import { isSelfContained } from "../completeness.ts";
 import { readManifests } from "../manifests.ts";
 import { isCsvFile } from "../olm.ts";
 import type { Repository } from "../repository.ts";
-import { closureOf, isKustomizationFile, type Kustomization, Kustomizations } from "./tree.ts";
+import { closureOf, commentedOut, isKustomizationFile, type Kustomization, Kustomizations } from "./tree.ts";
 
 /** The kustomizations that a user would apply, and every file that some kustomization uses. */
 export function findKustomizations(repository: Repository, paths: string[]): { folders: string[]; used: Set<string> } {
@@ -25,10 +25,17 @@ export function findKustomizations(repository: Repository, paths: string[]): { f
       !texts.some((text) => text.includes("installModes:") && /^kind: ClusterServiceVersion/m.test(text))
     );
   });
-  const included = new Set(candidates.flatMap((top) => closureOf(top).slice(1)));
+  const included = new Set(
+    candidates.flatMap((top) => [
+      ...closureOf(top).slice(1),
+      ...commentedOut(top, repository).flatMap((path) => loader.at(path) ?? []),
+    ]),
+  );
   const standsAlone = (top: Kustomization): boolean =>
-    (top.children.length > 0 || textAt(top.fields, "namespace") !== undefined) &&
-    isWhole(textsOf(top).flatMap((text) => readManifests(text, top.file).manifests.map(({ object }) => object)));
+    isWhole(
+      top,
+      textsOf(top).flatMap((text) => readManifests(text, top.file).manifests.map(({ object }) => object)),
+    );
   return {
     folders: candidates.filter((top) => !included.has(top) || standsAlone(top)).map(({ folder }) => folder),
     used: new Set(all.flatMap(({ resources, inputs }) => [...resources, ...inputs])),
@@ -36,12 +43,13 @@ export function findKustomizations(repository: Repository, paths: string[]): { f
 }
 
 /** A base that another overlay includes is an install too only if it leaves nothing for that overlay to supply. */
-function isWhole(objects: KubeObject[]): boolean {
-  const accounts = [
-    "default",
-    ...objects.filter(({ kind }) => kind === "ServiceAccount").map(({ metadata }) => metadata.name),
-  ];
+function isWhole({ fields, children }: Kustomization, objects: KubeObject[]): boolean {
+  const accounts = objects.filter(({ kind }) => kind === "ServiceAccount").map(({ metadata }) => metadata.name);
+  const hasAccounts = objects
+    .filter(isWorkload)
+    .every((workload) => ["default", ...accounts].includes(accountOf(workload)));
+  const isPlaced = textAt(fields, "namespace") !== undefined;
   return (
-    isSelfContained(objects) && objects.filter(isWorkload).every((workload) => accounts.includes(accountOf(workload)))
+    hasAccounts && (children.length > 0 ? isPlaced || isSelfContained(objects) : isPlaced && isSelfContained(objects))
   );
 }

@@ -4,13 +4,13 @@ import type { Install, Manifest } from "../../model/install.ts";
 import { objectsOf, readManifests } from "../manifests.ts";
 import { settleNamespace } from "../namespace.ts";
 import { isYaml, type Repository } from "../repository.ts";
+import { findSpareRule, type RuleText, rulesInText } from "../rule-text.ts";
 import { type InstallSource, type ReadContext, type Reading, unreadable } from "../source.ts";
 import { type Origin, traceItem } from "../trace.ts";
 import type { ToolResult } from "../workshop.ts";
-import { findSpareRule, type WrittenRule, writtenRules } from "../written-rules.ts";
 import { cutSchemas, isCrdText, readYaml } from "../yaml.ts";
 import { approximate } from "./approximate.ts";
-import { closureOf, type Kustomization, Kustomizations } from "./tree.ts";
+import { closureOf, commentedOut, type Kustomization, Kustomizations } from "./tree.ts";
 
 const ORIGIN = "config.kubernetes.io/origin";
 
@@ -42,7 +42,7 @@ export async function readKustomization({ path }: InstallSource, context: ReadCo
     );
   }
 
-  let spare: WrittenRule[] | undefined;
+  let spare: RuleText[] | undefined;
   const install: Install = {
     kind: "kustomize",
     path,
@@ -124,10 +124,8 @@ function likeliestSource(object: KubeObject, documents: Origin[]): ReturnType<ty
   return documents.flatMap(objectsOf).sort((a, b) => likeness(b.value) - likeness(a.value))[0];
 }
 
-/** The rules in files that a kustomization lists only in a comment, such as `#- leader_election_role.yaml`. */
-function commentedOutRules({ folder, file }: Kustomization, repository: Repository): WrittenRule[] {
-  return [...(repository.read(file) ?? "").matchAll(/^[ \t]*#[# \t]*- +(?:path: +)?([\w./-]+)\s*$/gm)]
-    .map(([, entry = ""]) => posix.join(folder, entry))
+function commentedOutRules(kustomization: Kustomization, repository: Repository): RuleText[] {
+  return commentedOut(kustomization, repository)
     .flatMap((path) => (isYaml(path) ? [path] : repository.filesUnder(path).filter(isYaml)))
-    .flatMap((path) => writtenRules(repository.read(path) ?? "", path));
+    .flatMap((path) => rulesInText(repository.read(path) ?? "", path));
 }

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { isRecord, textAt } from "../../kube/object.ts";
+import { isRecord, listAt, textAt, textsAt } from "../../kube/object.ts";
 import type { Repository } from "../repository.ts";
 import { readYaml } from "../yaml.ts";
 
@@ -24,7 +24,7 @@ const NAMES = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 const INCLUDES = /^(resources|bases|components)$/;
 const PLUGINS = /^(generators|transformers|validators)$/;
 /** Kustomize reads keys without regard to case. */
-const FILE_KEYS = /^(paths?|files|envs?|crds|configurations|patchesStrategicMerge)$/i;
+const FILE_KEYS = /^(paths?|files|envs?|crds|configurations|patches|patchesStrategicMerge)$/i;
 const REMOTE = /^([\w+]+::|[\w+]+:\/\/|[\w.-]+@|(github\.com|gitlab\.com|bitbucket\.org)[/:])/i;
 
 export function isKustomizationFile(path: string): boolean {
@@ -36,6 +36,12 @@ export function closureOf(top: Kustomization): Kustomization[] {
   const all = new Set([top]);
   for (const { children } of all) for (const child of children) all.add(child);
   return [...all];
+}
+
+/** The paths that a kustomization lists only in a comment, such as `#- leader_election_role.yaml`. */
+export function commentedOut({ folder, file }: Kustomization, repository: Repository): string[] {
+  const entries = (repository.read(file) ?? "").matchAll(/^[ \t]*#[# \t]*- +(?:path: +)?([\w./-]+)\s*$/gm);
+  return [...entries].map(([, entry = ""]) => posix.join(folder, entry));
 }
 
 /** Loads each kustomization of a repository once. */
@@ -78,6 +84,7 @@ export class Kustomizations {
       else if (PLUGINS.test(name)) own.fields[name] = entries.filter((entry) => this.isBuiltin(own, entry));
       else own.fields[key] = this.withLocalFiles(own, key, value);
     }
+    upgradePatches(own.fields);
     return own;
   }
 
@@ -141,4 +148,12 @@ export class Kustomizations {
     own.dropped.push(`${what} of ${own.file} was left out.`);
     own.partial = true;
   }
+}
+
+/** Early versions of Kustomize took file names under `patches`. Today's have another field for those. */
+function upgradePatches(fields: Record<string, unknown>): void {
+  const names = textsAt(fields, "patches");
+  if (names.length === 0) return;
+  fields.patches = listAt(fields, "patches").filter(isRecord);
+  fields.patchesStrategicMerge = [...listAt(fields, "patchesStrategicMerge"), ...names];
 }

@@ -5,13 +5,13 @@ import { replaceActions } from "../model/template.ts";
 type Field = "apiGroups" | "resources" | "verbs";
 
 /** An RBAC rule as it is written, with the words of every template branch and the line of each. */
-export type WrittenRule = { file: string } & Record<Field, { word: string; line: number }[]>;
+export type RuleText = { file: string } & Record<Field, { word: string; line: number }[]>;
 
 /** Finds rules by their keys alone, so that it also works on templates, which are not YAML. */
-export function writtenRules(text: string, file: string): WrittenRule[] {
+export function rulesInText(text: string, file: string): RuleText[] {
   if (!text.includes("apiGroups")) return [];
-  const rules: WrittenRule[] = [];
-  let rule: WrittenRule | undefined;
+  const rules: RuleText[] = [];
+  let rule: RuleText | undefined;
   let field: Field | undefined;
   for (const [index, line] of replaceActions(text, () => "")
     .split("\n")
@@ -37,7 +37,7 @@ export function writtenRules(text: string, file: string): WrittenRule[] {
 
 /** The place of a rule that names the permission, on at least one line that is not in use. */
 export function findSpareRule(
-  rules: WrittenRule[],
+  rules: RuleText[],
   { group, resource, verb }: Permission,
   isInUse: (at: Location) => boolean = () => false,
 ): Location | undefined {
