@@ -124,7 +124,12 @@ function wildcards(holder: Holder): Draft[] {
 
 function spareGrants(holder: Holder, catalog: Catalog): Draft[] {
   const { subject, usage, rules } = holder;
-  const exists = (cell: Permission): boolean => !resourceName(cell).includes("*") && catalog.mayHold(cell);
+  const exists = (cell: Permission): boolean => {
+    const subresource = cell.resource.split("/")[1];
+    // Admission makes up subresources, such as routes/custom-host, that no request ever names.
+    const served = [undefined, "status", "scale", ...(catalog.byPlural(cell.group, cell.resource)?.subresources ?? [])];
+    return !resourceName(cell).includes("*") && catalog.mayHold(cell) && served.includes(subresource);
+  };
   const spare = rules.flatMap((held) =>
     permissionsOf(held.rule)
       .filter((cell) => requestVerbs.includes(cell.verb) && exists(cell) && !usage.mayUse(cell))

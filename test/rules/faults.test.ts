@@ -92,3 +92,11 @@ test("a rejection is reported once, and for a variant only if the default is sou
   expect(variants({ objects, needs }, { variant: "a=true", objects, needs })).toEqual([[undefined]]);
   expect(variants({ objects: good, needs }, { variant: "a=true", objects, needs })).toEqual([["a=true"]]);
 });
+
+test("an account that lacks nearly everything is one warning, since the link may be wrong", () => {
+  const many = ["pods", "services", "secrets", "configmaps", "endpoints", "nodes"].map((name) => need(`list ${name}`));
+  const objects = granting([rule("delete", "events")]);
+  const rulesOf = (needs) => findingsOf({ objects, needs }).map(({ severity, rule }) => `${severity} ${rule}`);
+  expect(rulesOf(many)).toEqual(["warning unseen-grants"]);
+  expect(rulesOf(many.slice(1))).toEqual(Array(5).fill("error missing-permission"));
+});

@@ -20,6 +20,7 @@ test("the dangerous come first, and what has no client call is left alone", () =
     rule("update", "pods/finalizers"),
     rule("use", "securitycontextconstraints", "security.openshift.io"),
     rule("get", "pods", "apps"),
+    rule("create", "routes/custom-host", "route.openshift.io"),
   ];
   expect(notesOf(surveyOf({ objects: granting(rules), needs }))).toEqual([
     "operator may create pods/exec, and never does",
