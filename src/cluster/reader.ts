@@ -2,6 +2,7 @@ import { isRecord, type KubeObject, listAt, textAt, valueAt } from "../kube/obje
 import { resourceName } from "../kube/request.ts";
 import { compareText } from "../kube/rules-for.ts";
 import type { ConnectionOptions, Unseen } from "../model/connection.ts";
+import { InputError } from "../model/error.ts";
 import { type Answer, Api, failureOf } from "./api.ts";
 import { type Discovery, discover, pathOf, type ServedResource } from "./discovery.ts";
 import { connect } from "./kubeconfig.ts";
@@ -25,6 +26,10 @@ export interface Query {
 
 /** Connects, lets `job` read, and hangs up. */
 export async function readCluster<T>(options: ConnectionOptions, job: (reader: Reader) => Promise<T>): Promise<T> {
+  const { namespace } = options;
+  if (namespace !== undefined && !/^[a-z0-9-]+$/.test(namespace)) {
+    throw new InputError(`"${namespace}" cannot be the name of a namespace.`);
+  }
   options.onProgress?.("connecting to the cluster");
   const connection = await connect(options);
   const api = new Api(connection, options.signal);

@@ -40,6 +40,8 @@ export interface Cause {
   about?: ObjectRef;
   /** The webhook's name within its configuration. */
   webhook?: string;
+  /** For a lost binding, the namespace where a new one can be made. One that is terminating takes none. */
+  bindIn?: string;
 }
 
 /** Who should remove a finalizer. */

@@ -87,22 +87,23 @@ function abandonPods(objects: StuckObject[], kubectl: Kubectl): Step[] {
 
 /** A finalizer in a namespace's `spec` changes only through the `finalize` subresource. */
 function finalizeNamespaces(objects: StuckObject[], kubectl: Kubectl): Step[] {
-  return objects.flatMap(({ name, holds }) =>
-    holds
-      .filter((hold) => isForceable(hold) && hold.index === undefined)
-      .map(({ finalizer }) => ({
+  return objects.flatMap((object): Step[] => {
+    const inSpec = object.holds.filter(({ finalizer, index }) => finalizer !== undefined && index === undefined);
+    const removed = inSpec.filter(isForceable).map(({ finalizer }) => finalizer);
+    if (removed.length === 0) return [];
+    const finalizers = inSpec.filter((hold) => !isForceable(hold)).map(({ finalizer }) => finalizer);
+    const patch = JSON.stringify({ spec: { finalizers } });
+    const edit = kubectl({}, "patch", refName(object), "--type=merge", "-p", patch, "--dry-run=client", "-o", "json");
+    const send = kubectl({}, "replace", "--raw", `/api/v1/namespaces/${object.name}/finalize`, "-f", "-");
+    return [
+      {
         risk: "force",
-        title: `Remove ${finalizer} from the spec of namespace ${name} yourself`,
-        commands: [
-          [
-            kubectl({}, "get", `namespaces/${name}`, "-o", "json"),
-            shellCommand(["jq", "--arg", "name", finalizer ?? "", ".spec.finalizers -= [$name]"]),
-            kubectl({}, "replace", "--raw", `/api/v1/namespaces/${name}/finalize`, "-f", "-"),
-          ].join(" | "),
-        ],
+        title: `Remove ${removed.join(", ")} from the spec of namespace ${object.name} yourself`,
+        commands: [`${edit} | ${send}`],
         warning: "The cleanup never runs. What its controller keeps for this namespace stays.",
-      })),
-  );
+      },
+    ];
+  });
 }
 
 /** The objects that one command can name together. */

@@ -114,8 +114,8 @@ const remedies: Record<CauseKind, Remedy> = {
     const commands = [kubectl(account, "create", "serviceaccount", account.name), ...restart];
     return [{ risk: "repair", title: `Give ${describeRef(about)} its service account back`, commands }];
   },
-  "binding-gone": ({ hold, objects }, kubectl) =>
-    hold.remover?.account ? [grantStep(hold.remover.account, objects, kubectl)] : [],
+  "binding-gone": ({ cause, hold, objects }, kubectl) =>
+    hold.remover?.account ? [grantStep(hold.remover.account, objects, cause.bindIn, kubectl)] : [],
   "dead-webhook": (found, kubectl) => [restore(`webhook ${found.cause.webhook}`), ...letPastWebhook(found, kubectl)],
   "unverified-webhook": (found, kubectl) => {
     const [object] = found.objects;

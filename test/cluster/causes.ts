@@ -70,6 +70,20 @@ namespaces/gone is still terminating.
     expect(JSON.stringify(items)).not.toContain("unbound-operator");
   });
 
+  test("its role went first, in a namespace that stays", async () => {
+    const [, widget] = await Promise.all([stage.namespace("roleless"), stage.widgets("roleless")]);
+    await stage.operator("roleless", { boundIn: "roleless" });
+    const path = await widget("roleless");
+    await stage.send("DELETE", `${RBAC}/clusterroles/roleless-operator`);
+    await stage.send("DELETE", path);
+
+    const stdout = await stage.explain("widgets.roleless.test/first", { namespace: "roleless" });
+    expect(stdout).toContain("RoleBinding roleless-operator names ClusterRole roleless-operator, which is gone");
+    expect(stdout).toContain("-n roleless create rolebinding");
+    await stage.paste(stdout, SAFE);
+    await stage.gone(path);
+  });
+
   test("its service account went first", async () => {
     const [namespace, widget] = await Promise.all([stage.namespace("nameless"), stage.widgets("nameless")]);
     const { account } = await stage.operator("nameless");
@@ -121,11 +135,42 @@ namespaces/gone is still terminating.
     await stage.webhook("kept", "DELETE", { url: await closedPortUrl() });
     await stage.terminate("kept");
 
-    const { stdout } = await stage.stuck("namespace/kept");
+    const stdout = await stage.explain("namespace/kept");
     expect(causesIn(stdout)).toEqual(["dead-webhook"]);
     expect(risksIn(stdout)).toEqual(["repair", "bypass"]);
     await stage.paste(stdout, SAFE);
     await stage.gone(namespace);
+  });
+
+  test("a dead conversion webhook blocks the list", async () => {
+    const [namespace, widget] = await Promise.all([stage.namespace("converted"), stage.widgets("converted")]);
+    await widget("converted", "first", { finalizers: [] });
+    const { spec } = await stage.send("GET", `${CRDS}/widgets.converted.test`);
+    const clientConfig = { service: { namespace: "converted", name: "absent" } };
+    await stage.send("PATCH", `${CRDS}/widgets.converted.test`, {
+      spec: {
+        versions: [...spec.versions, { ...spec.versions[0], name: "v2", storage: false }],
+        conversion: { strategy: "Webhook", webhook: { clientConfig, conversionReviewVersions: ["v1"] } },
+      },
+    });
+    await stage.terminate("converted");
+
+    const stdout = await stage.explain("namespace/converted");
+    expect(causesIn(stdout)).toEqual(["dead-conversion-webhook"]);
+    await stage.paste(stdout, ALL);
+    await stage.gone(namespace);
+  });
+
+  test("a third party's finalizer is in the namespace's spec", async () => {
+    await stage.create("/api/v1/namespaces", "claimed", { spec: { finalizers: ["platform.test/origin"] } });
+    await stage.terminate("claimed");
+    const path = "/api/v1/namespaces/claimed";
+    await waitFor("its contents", async () => (await stage.send("GET", path)).spec.finalizers.length === 1);
+
+    const stdout = await stage.explain("namespace/claimed");
+    expect(causesIn(stdout)).toEqual(["controller-gone"]);
+    await stage.paste(stdout, ALL);
+    await stage.gone(path);
   });
 
   test("a pod's node is lost", async () => {
@@ -136,7 +181,7 @@ namespaces/gone is still terminating.
     await stage.terminate("stranded");
 
     const stdout = await waitFor("the grace period to end", async () => {
-      const { stdout } = await stage.stuck("namespace/stranded");
+      const stdout = await stage.explain("namespace/stranded");
       return stdout.includes("its node lost is not ready") && stdout;
     });
     expect(causesIn(stdout)).toEqual(["pod-holds-namespace", "pod-not-stopped"]);
@@ -152,7 +197,7 @@ namespaces/gone is still terminating.
     await waitFor("the pod to go", async () => !(await stage.send("GET", path)).status.replicas);
     await stage.send("DELETE", `${CRDS}/widgets.paused.test`);
 
-    const { stdout } = await stage.stuck("crd/widgets.paused.test");
+    const stdout = await stage.explain("crd/widgets.paused.test");
     expect(causesIn(stdout)).toEqual(["controller-gone"]);
     expect(stdout).toContain("widgets.paused.test/first in default");
     await stage.paste(stdout, SAFE);
@@ -163,7 +208,7 @@ namespaces/gone is still terminating.
     const widget = await stage.widgets("idle");
     await stage.operator("idle", { idle: true });
     await stage.send("DELETE", await widget("default"));
-    const causes = async () => causesIn((await stage.stuck("widget.idle.test/first")).stdout);
+    const causes = async () => causesIn(await stage.explain("widget.idle.test/first"));
     const change = async (clientConfig, rest = {}) => {
       await stage.plane.request("DELETE", `${WEBHOOKS}/idle`);
       await stage.webhook("idle", "UPDATE", clientConfig, rest);
@@ -177,7 +222,7 @@ namespaces/gone is still terminating.
     await change({ service });
     expect(await causes()).toEqual(["dead-webhook"]);
     await change({ url: await closedPortUrl() });
-    const { stdout } = await stage.stuck("widget.idle.test/first");
+    const stdout = await stage.explain("widget.idle.test/first");
     expect(causesIn(stdout)).toEqual(["unverified-webhook", "controller-failing"]);
     await expect(stage.paste(stdout, ["inspect"])).rejects.toThrow("failed calling webhook");
   });
@@ -208,7 +253,7 @@ namespaces/gone is still terminating.
     await stage.send("PUT", `${namespace}/finalize`, { metadata: { name: "forced" }, spec: { finalizers: [] } });
     await stage.gone(namespace);
 
-    const { stdout } = await stage.stuck("-n", "forced", "widgets.v1.forced.test/first");
+    const stdout = await stage.explain("widgets.v1.forced.test/first", { namespace: "forced" });
     expect(causesIn(stdout)).toEqual(["namespace-gone", "controller-gone"]);
     await stage.paste(stdout, ALL);
     await stage.gone(path);
@@ -223,7 +268,7 @@ namespaces/gone is still terminating.
     await stage.create(`${namespace}/pods`, "db", { spec: podSpec({}, { volumes, nodeName: "busy" }) });
     await stage.send("DELETE", `${namespace}/persistentvolumeclaims/data`);
 
-    const { stdout } = await stage.stuck("pvc/data", "-n", "mounted");
+    const stdout = await stage.explain("pvc/data", { namespace: "mounted" });
     expect(stdout).toContain("in-use  pod db mounts it");
     expect(risksIn(stdout)).toEqual(["bypass"]);
   });

@@ -1,6 +1,8 @@
 import { chmodSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { stuck } from "../../src/commands/stuck.ts";
+import { InputError } from "../../src/model/error.ts";
 import { makeProject, run } from "../support/project.ts";
 import { kubeconfigOf, startServer, writeKubeconfig } from "./proxy.ts";
 
@@ -72,11 +74,7 @@ describe.concurrent("the kubeconfig", () => {
     [config("no-scheme"), 'the server of cluster "local" is not an http or https URL.'],
   ])("%j is refused", async ([text, message]) => {
     const file = join(makeProject({ config: text }), "config");
-    expect(await run(["stuck", "--kubeconfig", file])).toEqual({
-      status: 2,
-      stdout: "",
-      stderr: `rbacheck: ${file}: ${message}\n`,
-    });
+    await expect(stuck({ kubeconfig: file })).rejects.toThrow(new InputError(`${file}: ${message}`));
   });
 
   test("must exist", async () => {
@@ -86,7 +84,7 @@ describe.concurrent("the kubeconfig", () => {
   });
 });
 
-describe.concurrent("a server exits 2 with the cause when it", () => {
+describe.concurrent("the error names the cause when the server", () => {
   test("is not listening", async () => {
     const server = await startServer(() => undefined);
     await server.close();
@@ -101,15 +99,16 @@ describe.concurrent("a server exits 2 with the cause when it", () => {
     ["forbids discovery", { status: 403, body: { message: "anonymous cannot get path" } }, "anonymous cannot get path"],
   ])("%s", async ([, answer, message]) => {
     const server = await startServer(() => answer);
-    const { status, stderr } = await run(["stuck", "--kubeconfig", server.kubeconfig]);
+    const error = await stuck({ kubeconfig: server.kubeconfig }).catch((thrown) => thrown);
     await server.close();
-    expect(stderr).toContain(message);
-    expect(status).toBe(2);
+    expect(error).toBeInstanceOf(InputError);
+    expect(error.message).toContain(message);
   });
 });
 
 test.concurrent.for([
   [["shop"], "is not KIND/NAME"],
+  [["-n", "../x"], "cannot be the name of a namespace"],
   [["--older-than", "soon"], "Write it like 30s"],
 ])("stuck %s is refused before any request", async ([args, message]) => {
   const result = await knock((url) => ({ args: ["--kubeconfig", writeKubeconfig(url, { token: "t" }), ...args] }));

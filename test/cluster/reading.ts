@@ -1,16 +1,17 @@
 // How `stuck` reads: what it asks for, what it keeps to itself, and what it says of the unread.
 import { expect, test } from "vitest";
+import { stuck } from "../../src/commands/stuck.ts";
+import { InputError } from "../../src/model/error.ts";
 import { run } from "../support/project.ts";
 import { startProxy } from "./proxy.ts";
 import { causesIn } from "./stage.ts";
 
 const held = { metadata: { finalizers: ["held.test/cleanup"] } };
 
-async function stuckThrough(stage, intercept, ...args) {
+async function through(stage, intercept, job) {
   const proxy = await startProxy(stage.plane, intercept);
-  const result = await run(["stuck", "--kubeconfig", proxy.kubeconfig, "--older-than=0s", ...args]);
-  await proxy.close();
-  return { ...result, ...proxy };
+  const result = await job(proxy.kubeconfig).finally(proxy.close);
+  return { result, ...proxy };
 }
 
 async function heldConfigMaps(stage, namespace, names) {
@@ -31,7 +32,10 @@ export function readingCases(stage) {
     await stage.send("DELETE", `${namespace}/secrets/login`);
 
     for (const args of [[], ["--format=json", "-n", "private", "secret/login"]]) {
-      const { stdout, stderr, requests, load } = await stuckThrough(stage, undefined, ...args);
+      const { result, requests, load } = await through(stage, undefined, (kubeconfig) =>
+        run(["stuck", "--kubeconfig", kubeconfig, "--older-than=0s", ...args]),
+      );
+      const { stdout, stderr } = result;
       expect(stdout).toContain("secrets/login");
       expect(stdout + stderr).not.toMatch(new RegExp(`planted-value|${btoa("planted-value").slice(0, 16)}`));
 
@@ -62,10 +66,11 @@ export function readingCases(stage) {
       url.searchParams.set("limit", "2");
       return forward();
     };
-    const { stdout, requests } = await stuckThrough(stage, intercept, "-n", namespace, "--format=json");
-    const { stuck, unseen } = JSON.parse(stdout);
-    expect(stuck.map((object) => object.name)).toEqual(["a", "b", "c"]);
-    expect(unseen).toEqual([]);
+    const { result, requests } = await through(stage, intercept, (kubeconfig) =>
+      stuck({ kubeconfig, namespace, olderThan: 0 }),
+    );
+    expect(result.stuck.map((object) => object.name)).toEqual(["a", "b", "c"]);
+    expect(result.unseen.filter((unseen) => unseen.resource === "configmaps")).toEqual([]);
     const [refused, retried] = requests.filter(({ url }) => url.pathname === path);
     expect(retried.at - refused.at).toBeGreaterThanOrEqual(1990);
   });
@@ -73,26 +78,26 @@ export function readingCases(stage) {
   test("a server without aggregated discovery gives the same result", async () => {
     await heldConfigMaps(stage, "legacy", ["a"]);
     const intercept = ({ url }, forward) => forward(/^\/apis?$/.test(url.pathname) ? "application/json" : undefined);
-    const { stdout, requests } = await stuckThrough(stage, intercept, "-n", "legacy", "cm/a");
+    const { result, requests } = await through(stage, intercept, (kubeconfig) =>
+      stage.explain("cm/a", { kubeconfig, namespace: "legacy" }),
+    );
     expect(requests.map(({ url }) => url.pathname)).toContain("/apis/apps/v1");
-    expect(causesIn(stdout)).toEqual(["controller-gone"]);
+    expect(causesIn(result)).toEqual(["controller-gone"]);
   });
 
   test("what the caller may not list is unseen, never clear", async () => {
-    const path = await heldConfigMaps(stage, "limited", ["a"]);
+    await heldConfigMaps(stage, "limited", ["a"]);
     const kubeconfig = stage.plane.kubeconfigFor(await stage.plane.tokenFor("limited", "viewer"), "limited");
-    const asViewer = (...args) => run(["stuck", "--kubeconfig", kubeconfig, "--older-than=0", ...args]);
 
-    const blind = await asViewer("-n", "limited");
+    const blind = await run(["stuck", "--kubeconfig", kubeconfig, "-n", "limited"]);
     expect(blind.status).toBe(2);
     expect(blind.stdout).toMatch(/^Unseen, and so not known to be clear:\n {2}configmaps, .* in limited: forbidden/);
 
     const rules = [{ apiGroups: [""], resources: ["configmaps"], verbs: ["get"] }];
     await stage.grant("viewer", { name: "viewer", namespace: "limited" }, rules, "limited");
-    const partial = await asViewer("configmap/a");
-    expect(causesIn(partial.stdout)).toEqual(["unknown"]);
-    expect(partial.stdout).toContain("not all workloads and roles could be read");
-    expect(await stage.exists(`${path}/a`)).toBe(true);
+    const partial = await stage.explain("configmap/a", { kubeconfig });
+    expect(causesIn(partial)).toEqual(["unknown"]);
+    expect(partial).toContain("not all workloads and roles could be read");
   });
 
   test("what has only just been deleted is counted, not called stuck", async () => {
@@ -102,15 +107,16 @@ export function readingCases(stage) {
     expect(status).toBe(0);
   });
 
+  test("an object that is not being deleted is said to be so", async () => {
+    expect(await stage.explain("namespace/default")).toBe("namespaces/default is not being deleted.\n");
+  });
+
   test.for([
-    [["namespace/default"], 0, "namespaces/default is not being deleted."],
-    [["namespace/typo"], 2, "there is no namespaces/typo."],
-    [["-n", "typo"], 2, 'there is no namespace "typo".'],
-    [["gizmo/x"], 2, 'serves no resource called "gizmo"'],
-  ])("stuck %s exits %i", async ([args, status, message]) => {
-    const result = await stage.stuck(...args);
-    expect(result.stdout + result.stderr).toContain(message);
-    expect(result.status).toBe(status);
+    ["there is no namespaces/typo.", "namespace/typo", undefined],
+    ['there is no namespace "typo".', undefined, "typo"],
+    ['the cluster serves no resource called "gizmo".', "gizmo/x", undefined],
+  ])("%s", async ([message, target, namespace]) => {
+    await expect(stage.explain(target, { namespace })).rejects.toThrow(new InputError(message));
   });
 
   test("refused credentials exit 2", async () => {

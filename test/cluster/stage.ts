@@ -3,6 +3,8 @@ import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
+import { stuck } from "../../src/commands/stuck.ts";
+import { formatStuck } from "../../src/report/stuck.ts";
 import { waitFor } from "../support/control-plane.mjs";
 import { run } from "../support/project.ts";
 
@@ -138,6 +140,11 @@ export class Stage {
 
   stuck(...args) {
     return run(["stuck", "--kubeconfig", this.plane.kubeconfig, ...args]);
+  }
+
+  /** The same report through the library, which saves a start of the command. */
+  async explain(target, options = {}) {
+    return formatStuck(await stuck({ kubeconfig: this.plane.kubeconfig, target, ...options }));
   }
 
   /** Pastes into a shell what the report printed under its steps of these risks, or what undoes them. */

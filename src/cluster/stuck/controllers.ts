@@ -8,7 +8,7 @@ import { type LiveWorkload, liveRbac, liveWorkloads } from "../workloads.ts";
 import type { Entry } from "./inventory.ts";
 import { hasEnded } from "./pods.ts";
 import { conditionOf } from "./servers.ts";
-import { accountOf, type Clue, likeliest, type Suspect } from "./suspects.ts";
+import { accountOf, type Clue, formerAccount, likeliest, type Suspect } from "./suspects.ts";
 
 /** A line of a repository that removes a finalizer. What the code does not say is absent. */
 export interface Removal {
@@ -34,7 +34,7 @@ const CONTROL_PLANE_FINALIZER = /^(batch|service|networking|resource)\.(kubernet
 export class Controllers {
   private readonly reader: Reader;
   private readonly removals: Removal[];
-  private readonly suspects = new Map<string, Suspect | undefined>();
+  private readonly suspects = new Map<string, Suspect | Cause>();
   private cast: Promise<Cast> | undefined;
 
   constructor(reader: Reader, removals: Removal[]) {
@@ -54,7 +54,7 @@ export class Controllers {
     const locations = removals.map(({ location }) => location);
     const code = uniqueBy(locations, ({ file, line }) => `${file}:${line}`);
     const suspect = this.suspectFor(clue, removals, cast);
-    if (!suspect) return { remover: { managers: clue.managers, evidence: [], code }, causes: [absence(clue, cast)] };
+    if ("kind" in suspect) return { remover: { managers: clue.managers, evidence: [], code }, causes: [suspect] };
 
     const { workload, evidence } = suspect;
     const { name, namespace } = accountOf(workload);
@@ -65,21 +65,23 @@ export class Controllers {
     };
   }
 
-  private suspectFor(clue: Clue, removals: Removal[], { workloads, policy }: Cast): Suspect | undefined {
+  /** The workload that should remove it or, if there is none, what that means. */
+  private suspectFor(clue: Clue, removals: Removal[], cast: Cast): Suspect | Cause {
     const key = JSON.stringify([clue.type.group, clue.type.plural, clue.finalizer, clue.managers, clue.statusManagers]);
-    if (!this.suspects.has(key)) {
+    let suspect = this.suspects.get(key);
+    if (!suspect) {
       const runners = new Set(removals.flatMap(({ workload }) => (workload ? describeRef(workload) : [])));
-      const workload = workloads.items.find(({ ref }) => runners.has(describeRef(ref)));
+      const workload = cast.workloads.items.find(({ ref }) => runners.has(describeRef(ref)));
       const bySource = workload && { workload, evidence: ["it runs the code that removes it"] };
-      this.suspects.set(key, bySource ?? likeliest(clue, workloads.items, policy));
+      suspect = bySource ?? likeliest(clue, cast.workloads.items, cast.policy) ?? absence(clue, cast);
+      this.suspects.set(key, suspect);
     }
-    return this.suspects.get(key);
+    return suspect;
   }
 
   private async obstacles(entry: Entry, workload: LiveWorkload, account: ObjectRef, cast: Cast): Promise<Cause[]> {
     const { ref: about, object } = workload;
-    const [home] = (await this.reader.objects("namespaces", { name: about.namespace })).items;
-    if (object.metadata.deletionTimestamp || home?.metadata.deletionTimestamp) {
+    if (object.metadata.deletionTimestamp || (await this.isTerminating(about.namespace))) {
       return [{ kind: "controller-gone", message: "the controller is being deleted too, and its pods go first" }];
     }
 
@@ -91,7 +93,10 @@ export class Controllers {
       causes.push({ kind: "account-gone", message, about });
     }
     const refusal = cast.policyIsComplete ? refusalOf(entry, workload, cast.policy) : undefined;
-    if (refusal) causes.push({ kind: "binding-gone", message: refusal, about });
+    if (refusal) {
+      const bindIn = (await this.isTerminating(entry.ref.namespace)) ? undefined : entry.ref.namespace;
+      causes.push({ kind: "binding-gone", message: refusal, about, bindIn });
+    }
     if (valueAt(object, "spec", "replicas") === 0) {
       causes.push({ kind: "controller-gone", message: "the controller is scaled to zero", about });
     }
@@ -105,6 +110,12 @@ export class Controllers {
     const message = "the controller runs and may update it, so its own cleanup is failing or waiting";
     return [{ kind: "controller-failing", message, about }];
   }
+
+  private async isTerminating(name: string | undefined): Promise<boolean> {
+    if (name === undefined) return false;
+    const [namespace] = (await this.reader.objects("namespaces", { name })).items;
+    return namespace?.metadata.deletionTimestamp !== undefined;
+  }
 }
 
 async function readCast(reader: Reader): Promise<Cast> {
@@ -112,14 +123,18 @@ async function readCast(reader: Reader): Promise<Cast> {
   return { workloads, policy: new Policy(rbac.items, { defaults: false }), policyIsComplete: rbac.complete };
 }
 
-function absence({ finalizer, managers }: Clue, { workloads, policyIsComplete }: Cast): Cause {
+function absence(clue: Clue, { workloads, policy, policyIsComplete }: Cast): Cause {
+  const { finalizer, managers } = clue;
   if (CONTROL_PLANE_FINALIZER.test(finalizer) || managers.some((manager) => CONTROL_PLANE.test(manager))) {
     return { kind: "unknown", message: "the control plane should remove it, and only its logs say why it has not" };
   }
   if (!workloads.complete || !policyIsComplete) {
     return { kind: "unknown", message: "no controller was found, but not all workloads and roles could be read" };
   }
-  return { kind: "controller-gone", message: "the controller is gone: no workload in this cluster looks like it" };
+  const account = formerAccount(clue, policy);
+  const trace = account ? `, though a binding is left for service account ${account.namespace}/${account.name}` : "";
+  const message = `the controller is gone: no workload in this cluster looks like it${trace}`;
+  return { kind: "controller-gone", message };
 }
 
 /** Removing a finalizer takes update or patch on the object itself. `/finalizers` is neither needed nor enough. */

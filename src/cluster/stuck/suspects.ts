@@ -4,6 +4,7 @@ import { Catalog } from "../../kube/catalog.ts";
 import { listAt, textAt, valueAt } from "../../kube/object.ts";
 import type { Policy } from "../../kube/policy.ts";
 import type { PolicyRule } from "../../kube/rule.ts";
+import type { RbacSubject } from "../../kube/subject.ts";
 import type { Subject } from "../../model/workload.ts";
 import type { ServedResource } from "../discovery.ts";
 import type { LiveWorkload } from "../workloads.ts";
@@ -36,7 +37,11 @@ export function likeliest(clue: Clue, workloads: LiveWorkload[], policy: Policy)
   let best: Suspect | undefined;
   let bestWeight = ENOUGH - 1;
   for (const workload of workloads) {
-    const signs = [managerSign(clue, workload, policy), grantSign(clue, workload, policy), nameSign(clue, workload)];
+    const signs = [
+      managerSign(clue, workload, policy),
+      grantSign(clue, accountOf(workload), policy),
+      nameSign(clue, workload),
+    ];
     const found = signs.filter((sign) => sign !== undefined);
     const weight = found.reduce((sum, [each]) => sum + each, 0);
     if (weight <= bestWeight) continue;
@@ -46,12 +51,19 @@ export function likeliest(clue: Clue, workloads: LiveWorkload[], policy: Policy)
   return best;
 }
 
+/** An account whose roles are those of the controller. It tells what was uninstalled. */
+export function formerAccount(clue: Clue, policy: Policy): RbacSubject | undefined {
+  return policy.bindings
+    .flatMap(({ subjects }) => subjects)
+    .find((subject) => subject.kind === "ServiceAccount" && (grantSign(clue, subject, policy)?.[0] ?? 0) >= ENOUGH);
+}
+
 export function accountOf(workload: LiveWorkload): Subject {
   const name = textAt(podSpecOf(workload), "serviceAccountName") || "default";
   return { kind: "ServiceAccount", name, namespace: workload.ref.namespace };
 }
 
-export function isCustom({ group, plural }: ServedResource): boolean {
+function isCustom({ group, plural }: ServedResource): boolean {
   return !Catalog.builtin().byPlural(group, plural);
 }
 
@@ -93,10 +105,10 @@ function managerSign(clue: Clue, workload: LiveWorkload, policy: Policy): Sign |
 }
 
 /** A resource's controller writes its status. Those that merely use the resource do not. */
-function grantSign(clue: Clue, workload: LiveWorkload, policy: Policy): Sign | undefined {
+function grantSign(clue: Clue, account: RbacSubject, policy: Policy): Sign | undefined {
   const { group, plural } = clue.type;
   const writes = policy
-    .rulesOf(accountOf(workload))
+    .rulesOf(account)
     .map(({ rule }) => rule)
     .filter(({ verbs }) => verbs.some((verb) => ["update", "patch", "*"].includes(verb)));
   const controls = ({ resources }: PolicyRule, prefix: string): boolean =>
