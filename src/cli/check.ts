@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { type Command, Option } from "commander";
+import type { Examination } from "../commands/check.ts";
 import { InputError } from "../model/error.ts";
 import type { Severity } from "../model/finding.ts";
 import { SEVERITIES } from "../model/severity.ts";
@@ -17,7 +18,7 @@ import {
 } from "./options.ts";
 import { colors, print, terminalWidth } from "./terminal.ts";
 
-const CHECK_FORMATS = ["text", "json", "sarif", "github", "markdown", "html"] as const;
+export const CHECK_FORMATS = ["text", "json", "sarif", "github", "markdown", "html"] as const;
 const DIFF_FORMATS = ["text", "json", "sarif", "github", "markdown"] as const;
 const NEEDS_FORMATS = ["text", "roles", "markers", "markdown", "json"] as const;
 
@@ -26,7 +27,9 @@ interface ReportFlags<Format> extends RepositoryFlags, OutputFlags<Format> {
   verbose?: boolean;
 }
 
-const DIR = ["[dir]", "the repository", "."] as const;
+export type CheckFlags = ReportFlags<(typeof CHECK_FORMATS)[number]>;
+
+export const DIR = ["[dir]", "the repository", "."] as const;
 
 export function addCheckCommands(program: Command): void {
   const check = program
@@ -76,7 +79,7 @@ function refuseMistypedCommand({ args: [word = ""], commands }: Command): void {
   throw new InputError(`"${word}" is neither a folder nor a command. The commands are ${names}.`);
 }
 
-function addReportOptions(command: Command, formats: readonly string[]): Command {
+export function addReportOptions(command: Command, formats: readonly string[]): Command {
   return command
     .addOption(formatOption(formats))
     .addOption(writeOption(formats))
@@ -90,12 +93,13 @@ function layout(dir: string, { verbose = false, failOn }: ReportFlags<string>, t
   return { dir, verbose, list, ...(toTerminal && { colors: colors(), width: terminalWidth() }) };
 }
 
-async function runCheck(dir: string, flags: ReportFlags<(typeof CHECK_FORMATS)[number]>): Promise<void> {
-  const [{ examine }, { formatCheck }] = await Promise.all([
-    import("../commands/check.ts"),
-    import("../report/formats.ts"),
-  ]);
-  const result = await examine(await repositoryOptions(dir, flags));
+async function runCheck(dir: string, flags: CheckFlags): Promise<void> {
+  const { examine } = await import("../commands/check.ts");
+  await deliverCheck(await examine(await repositoryOptions(dir, flags)), dir, flags);
+}
+
+export async function deliverCheck(result: Examination, dir: string, flags: CheckFlags): Promise<void> {
+  const { formatCheck } = await import("../report/formats.ts");
   process.exitCode = exitStatus(result.report.findings, flags.failOn);
   await deliver(flags, (format, toTerminal) => formatCheck(format, result, layout(dir, flags, toTerminal)));
 }

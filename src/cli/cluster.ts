@@ -1,21 +1,32 @@
 import { type Command, InvalidArgumentError } from "commander";
 import type { ConnectionOptions } from "../model/connection.ts";
 import { formatJson } from "../report/terminal.ts";
+import { addReportOptions, CHECK_FORMATS, type CheckFlags, DIR, deliverCheck } from "./check.ts";
+import { jobOptions } from "./job.ts";
 import { formatOption } from "./options.ts";
-import { colors, print, showProgress } from "./terminal.ts";
+import { colors, print } from "./terminal.ts";
 
 interface StuckFlags extends ConnectionOptions {
   olderThan?: number;
+  repo?: string;
   format: string;
 }
 
 const SECONDS_IN = { h: 3600, m: 60, s: 1 };
 
 export function addClusterCommands(program: Command): void {
+  addReportOptions(addConnectionOptions(program.command("cluster")), CHECK_FORMATS)
+    .description("check the code against the RBAC of a live cluster that runs it; only reads")
+    .argument(...DIR)
+    .option("--config <file>", "the configuration (default: rbacheck.yaml in the repository)")
+    .action(runCluster);
+
   addConnectionOptions(program.command("stuck"))
     .description("say why a namespace, CRD or object will not go away, and how to free it; only reads")
+    .addHelpText("after", "\nExit status: 0 nothing is stuck, 1 something is, 2 could not read enough to tell.")
     .argument("[kind/name]", "such as namespace/shop (default: everything that has been terminating for a while)")
     .option("--older-than <duration>", "how long a while is, such as 30s, 5m or 1h (default: 1m)", parseDuration)
+    .option("--repo <dir>", "the controller's repository, to name the code that removes each finalizer")
     .addOption(formatOption(["text", "json"]))
     .action(runStuck);
 }
@@ -27,12 +38,17 @@ function addConnectionOptions(command: Command): Command {
     .option("-n, --namespace <name>", "look only in this namespace (default: all of them)");
 }
 
+async function runCluster(dir: string, flags: CheckFlags & ConnectionOptions): Promise<void> {
+  const { examineCluster } = await import("../commands/cluster.ts");
+  await deliverCheck(await examineCluster({ ...flags, dir, ...jobOptions() }), dir, flags);
+}
+
 async function runStuck(target: string | undefined, { format, ...flags }: StuckFlags): Promise<void> {
   const [{ stuck }, { formatStuck }] = await Promise.all([
     import("../commands/stuck.ts"),
     import("../report/stuck.ts"),
   ]);
-  const report = await stuck({ ...flags, target, onProgress: showProgress });
+  const report = await stuck({ ...flags, target, ...jobOptions() });
   print(format === "json" ? formatJson(report) : formatStuck(report, colors()));
   // What could not be read is not known to be clear.
   if (report.stuck.length > 0) process.exitCode = 1;

@@ -12,7 +12,7 @@ import type { Connection } from "./kubeconfig.ts";
 
 const REQUESTS_AT_ONCE = 8;
 /** How long the server may stay silent: before it has ever answered, and after. */
-const FIRST_SILENCE_MS = 5000;
+const FIRST_SILENCE_MS = 10_000;
 const SILENCE_MS = 30_000;
 const ATTEMPTS = 6;
 const LONGEST_PAUSE_SECONDS = 30;

@@ -1,8 +1,9 @@
 import { existsSync, readFileSync } from "node:fs";
-import type { Agent } from "node:http";
+import { type Agent, validateHeaderValue } from "node:http";
 import type { RequestOptions } from "node:https";
 import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
+import { createSecureContext } from "node:tls";
 import type { KubeConfig } from "@kubernetes/client-node";
 import { load, YAMLException } from "js-yaml";
 import { isRecord, listAt, textAt, valueAt } from "../kube/object.ts";
@@ -41,6 +42,9 @@ export async function connect(options: ConnectionOptions): Promise<Connection> {
   const request: RequestOptions = {};
   try {
     await config.applyToHTTPSOptions(request);
+    // A broken key or token would otherwise surface in the first request, far from its cause.
+    createSecureContext({ cert: request.cert, key: request.key });
+    for (const [header, value] of Object.entries(request.headers ?? {})) validateHeaderValue(header, String(value));
   } catch (error) {
     // A parser's message would quote the plugin's output, which may be a token.
     const cause = error instanceof SyntaxError ? "its plugin did not print JSON" : messageOf(error).trim();

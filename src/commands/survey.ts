@@ -89,7 +89,7 @@ export async function openSurvey(options: SurveyOptions = {}): Promise<OpenSurve
     survey: assemble(
       await reading,
       named.length === 0,
-      !options.installs?.length && !options.values?.length && !options.set?.length,
+      options.variants !== false && !options.installs?.length && !options.values?.length && !options.set?.length,
     ),
     config,
     code,

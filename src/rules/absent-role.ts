@@ -52,7 +52,7 @@ function faultOf(binding: Binding, access: Access, gaps: Gap[]): Fault[] {
       ...fault,
       remedy: `ship ${roleRef.kind} ${roleRef.name}, or correct the name`,
       costs: isAll || breadthOf(inReach) > 3 ? inReach : [],
-      doubt: "the role may be made elsewhere",
+      ...(!access.isWhole && { doubt: "the role may be made elsewhere" }),
       ...(!access.install.partial && { atLeast: "note" }),
     },
   ];

@@ -38,7 +38,7 @@ function explain(
     return {
       cause: "none",
       message: "the install has no RBAC for this program",
-      doubt: "its roles may be installed separately",
+      ...(!access.isWhole && { doubt: "its roles may be installed separately" }),
       remedy: "ship a role and a binding (rbacheck needs prints them), or check both parts together with --install",
     };
   }

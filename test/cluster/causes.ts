@@ -1,8 +1,7 @@
 // Each case gets something stuck for real, asks why, and pastes the printed steps.
 import { expect, test } from "vitest";
-import { waitFor } from "../support/control-plane.mjs";
 import { startServer } from "./proxy.ts";
-import { CRDS, causesIn, podSpec, RBAC, risksIn, WEBHOOKS } from "./stage.ts";
+import { CRDS, causesIn, podSpec, RBAC, risksIn, until, WEBHOOKS } from "./stage.ts";
 
 const SAFE = ["inspect", "repair", "bypass"];
 const ALL = [...SAFE, "force"];
@@ -165,7 +164,7 @@ namespaces/gone is still terminating.
     await stage.create("/api/v1/namespaces", "claimed", { spec: { finalizers: ["platform.test/origin"] } });
     await stage.terminate("claimed");
     const path = "/api/v1/namespaces/claimed";
-    await waitFor("its contents", async () => (await stage.send("GET", path)).spec.finalizers.length === 1);
+    await until("its contents", async () => (await stage.send("GET", path)).spec.finalizers.length === 1);
 
     const stdout = await stage.explain("namespace/claimed");
     expect(causesIn(stdout)).toEqual(["controller-gone"]);
@@ -180,7 +179,7 @@ namespaces/gone is still terminating.
     await stage.create(`${namespace}/pods`, "web", { spec });
     await stage.terminate("stranded");
 
-    const stdout = await waitFor("the grace period to end", async () => {
+    const stdout = await until("the grace period to end", async () => {
       const stdout = await stage.explain("namespace/stranded");
       return stdout.includes("its node lost is not ready") && stdout;
     });
@@ -194,7 +193,7 @@ namespaces/gone is still terminating.
     const { path } = await stage.operator("paused");
     await widget("default");
     await stage.send("PATCH", path, { spec: { replicas: 0 } });
-    await waitFor("the pod to go", async () => !(await stage.send("GET", path)).status.replicas);
+    await until("the pod to go", async () => !(await stage.send("GET", path)).status.replicas);
     await stage.send("DELETE", `${CRDS}/widgets.paused.test`);
 
     const stdout = await stage.explain("crd/widgets.paused.test");

@@ -77,6 +77,15 @@ describe.concurrent("the kubeconfig", () => {
     await expect(stuck({ kubeconfig: file })).rejects.toThrow(new InputError(`${file}: ${message}`));
   });
 
+  test.for([
+    [{ token: "two\nlines" }, "Invalid character in header"],
+    [{ "client-certificate-data": "YWJj", "client-key-data": "YWJj" }, "PEM"],
+  ])("with the credentials %j is refused", async ([user, cause]) => {
+    const server = await startServer(() => ({ status: 401, body: {} }));
+    const attempt = stuck({ kubeconfig: writeKubeconfig(server.url, user) }).finally(server.close);
+    await expect(attempt).rejects.toThrow(new RegExp(`cannot get the credentials of context "local": .*${cause}`));
+  });
+
   test("must exist", async () => {
     const { status, stderr } = await run(["stuck"], { env: { KUBECONFIG: join(makeProject({}), "absent") } });
     expect(stderr).toMatch(/there is no kubeconfig at .*absent/);
@@ -94,7 +103,7 @@ describe.concurrent("the error names the cause when the server", () => {
   });
 
   test.for([
-    ["stays silent", undefined, "no answer in 5 s"],
+    ["stays silent", undefined, "no answer in 10 s"],
     ["is not Kubernetes", { body: "<html>" }, "the answer is not what the Kubernetes API gives"],
     ["forbids discovery", { status: 403, body: { message: "anonymous cannot get path" } }, "anonymous cannot get path"],
   ])("%s", async ([, answer, message]) => {

@@ -5,10 +5,11 @@ import { controlPlanePrograms, startControlPlane } from "../support/control-plan
 import { describeWith } from "../support/suite.ts";
 import { causeCases, discoveryCase } from "./causes.ts";
 import { readingCases } from "./reading.ts";
+import { repositoryCases } from "./repository.ts";
 import { Stage } from "./stage.ts";
 
 // The cases mostly wait for the namespace controller.
-vi.setConfig({ maxConcurrency: 30 });
+vi.setConfig({ maxConcurrency: 20, testTimeout: 300_000 });
 
 describeWith([...controlPlanePrograms, "kube-controller-manager"], "on a real control plane", () => {
   const stage = new Stage(undefined);
@@ -26,6 +27,7 @@ describeWith([...controlPlanePrograms, "kube-controller-manager"], "on a real co
 
   describe.concurrent("stuck", () => causeCases(stage));
   describe.concurrent("reading", () => readingCases(stage));
+  describe.concurrent("with a repository", () => repositoryCases(stage));
   // This one holds every namespace, so it runs alone.
   describe("stuck", () => discoveryCase(stage));
 

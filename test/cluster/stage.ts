@@ -12,6 +12,11 @@ export const RBAC = "/apis/rbac.authorization.k8s.io/v1";
 export const CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
 export const WEBHOOKS = "/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations";
 
+/** Many cases wait at once, so each asks seldom. */
+export function until(what, probe) {
+  return waitFor(what, async () => (await probe()) || sleep(400), 240);
+}
+
 export function podSpec(container = {}, rest = {}) {
   return { containers: [{ name: "main", image: "example.com/app:1", ...container }], ...rest };
 }
@@ -38,12 +43,12 @@ export class Stage {
   }
 
   gone(path) {
-    return waitFor(`${path} to go`, async () => !(await this.exists(path)), 90);
+    return until(`${path} to go`, async () => !(await this.exists(path)));
   }
 
   async namespace(name) {
     await this.create("/api/v1/namespaces", name);
-    await waitFor("the default account", () => this.exists(`/api/v1/namespaces/${name}/serviceaccounts/default`));
+    await until("the default account", () => this.exists(`/api/v1/namespaces/${name}/serviceaccounts/default`));
     return `/api/v1/namespaces/${name}`;
   }
 
@@ -51,7 +56,7 @@ export class Stage {
   async terminate(name) {
     const path = `/api/v1/namespaces/${name}`;
     await this.send("DELETE", path);
-    return waitFor("conditions", async () => (await this.send("GET", path)).status.conditions);
+    return until("conditions", async () => (await this.send("GET", path)).status.conditions);
   }
 
   /** Defines `widgets.NAME.test`, and returns how to make one that has the finalizer `NAME.test/cleanup`. */
@@ -61,7 +66,7 @@ export class Stage {
     const versions = [{ name: "v1", served: true, storage: true, schema }];
     const names = { kind: "Widget", plural: "widgets" };
     await this.create(CRDS, `widgets.${group}`, { spec: { group, names, scope: "Namespaced", versions, ...spec } });
-    await waitFor("the CRD", () => this.exists(`/apis/${group}/v1/widgets`));
+    await until("the CRD", () => this.exists(`/apis/${group}/v1/widgets`));
     return async (namespace, widget = "first", metadata = {}) => {
       const path = `/apis/${group}/v1/namespaces/${namespace}/widgets`;
       await this.create(`${path}?fieldManager=${name}-operator`, widget, {
@@ -115,9 +120,9 @@ export class Stage {
     };
     (async () => {
       // A pod may go while it is being played.
-      for (; this.running; await sleep(500)) await playPods().catch(() => {});
+      for (; this.running; await sleep(1000)) await playPods().catch(() => {});
     })();
-    await waitFor(app, async () => (await this.send("GET", path)).status.readyReplicas);
+    await until(app, async () => (await this.send("GET", path)).status.readyReplicas);
     return { path, account: `${home}/serviceaccounts/${app}` };
   }
 

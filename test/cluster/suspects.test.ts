@@ -51,7 +51,9 @@ test.for([
   ],
 ])("the controller is %s", ([, clue, others, expected]) => {
   const workloads = [...bystanders, ...others];
-  expect(likeliest(clue, workloads, policyOf(workloads))?.workload.ref.name).toBe(expected);
+  expect(likeliest(clue, workloads, policyOf(workloads)).map(({ workload }) => workload.ref.name)).toEqual(
+    expected ? [expected] : [],
+  );
 });
 
 test("a binding that is left names the account of a controller that is gone", () => {

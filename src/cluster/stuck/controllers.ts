@@ -4,11 +4,11 @@ import { uniqueBy } from "../../model/collections.ts";
 import type { Location } from "../../model/location.ts";
 import { type Cause, describeRef, type ObjectRef, type Remover } from "../../model/stuck.ts";
 import type { Listing, Reader } from "../reader.ts";
-import { type LiveWorkload, liveRbac, liveWorkloads } from "../workloads.ts";
+import { accountOf, type LiveWorkload, liveRbac, liveWorkloads } from "../workloads.ts";
 import type { Entry } from "./inventory.ts";
 import { hasEnded } from "./pods.ts";
 import { conditionOf } from "./servers.ts";
-import { accountOf, type Clue, formerAccount, likeliest, type Suspect } from "./suspects.ts";
+import { type Clue, formerAccount, likeliest, type Suspect } from "./suspects.ts";
 
 /** A line of a repository that removes a finalizer. What the code does not say is absent. */
 export interface Removal {
@@ -27,6 +27,8 @@ interface Cast {
   policyIsComplete: boolean;
 }
 
+type Suspects = [Suspect, ...Suspect[]] | Cause;
+
 const CONTROL_PLANE = /^(kube-apiserver|kube-scheduler|(kube|cloud)-controller-manager)$/;
 const CONTROL_PLANE_FINALIZER = /^(batch|service|networking|resource)\.(kubernetes|k8s)\.io\//;
 
@@ -34,7 +36,7 @@ const CONTROL_PLANE_FINALIZER = /^(batch|service|networking|resource)\.(kubernet
 export class Controllers {
   private readonly reader: Reader;
   private readonly removals: Removal[];
-  private readonly suspects = new Map<string, Suspect | Cause>();
+  private readonly suspects = new Map<string, Suspects>();
   private cast: Promise<Cast> | undefined;
 
   constructor(reader: Reader, removals: Removal[]) {
@@ -53,10 +55,13 @@ export class Controllers {
     );
     const locations = removals.map(({ location }) => location);
     const code = uniqueBy(locations, ({ file, line }) => `${file}:${line}`);
-    const suspect = this.suspectFor(clue, removals, cast);
-    if ("kind" in suspect) return { remover: { managers: clue.managers, evidence: [], code }, causes: [suspect] };
+    const suspects = this.suspectsFor(clue, removals, cast);
+    if ("kind" in suspects) return { remover: { managers: clue.managers, evidence: [], code }, causes: [suspects] };
 
-    const { workload, evidence } = suspect;
+    const { workload, evidence } =
+      suspects.find((suspect) => suspect.workload.ref.namespace === entry.ref.namespace) ??
+      suspects.find((suspect) => !refusalOf(entry, suspect.workload, cast.policy)) ??
+      suspects[0];
     const { name, namespace } = accountOf(workload);
     const account = { resource: "serviceaccounts", name, namespace };
     return {
@@ -65,18 +70,20 @@ export class Controllers {
     };
   }
 
-  /** The workload that should remove it or, if there is none, what that means. */
-  private suspectFor(clue: Clue, removals: Removal[], cast: Cast): Suspect | Cause {
+  /** The workloads that may be meant to remove it or, if there are none, what that means. */
+  private suspectsFor(clue: Clue, removals: Removal[], cast: Cast): Suspects {
     const key = JSON.stringify([clue.type.group, clue.type.plural, clue.finalizer, clue.managers, clue.statusManagers]);
-    let suspect = this.suspects.get(key);
-    if (!suspect) {
+    let suspects = this.suspects.get(key);
+    if (!suspects) {
       const runners = new Set(removals.flatMap(({ workload }) => (workload ? describeRef(workload) : [])));
-      const workload = cast.workloads.items.find(({ ref }) => runners.has(describeRef(ref)));
-      const bySource = workload && { workload, evidence: ["it runs the code that removes it"] };
-      suspect = bySource ?? likeliest(clue, cast.workloads.items, cast.policy) ?? absence(clue, cast);
-      this.suspects.set(key, suspect);
+      const bySource = cast.workloads.items
+        .filter(({ ref }) => runners.has(describeRef(ref)))
+        .map((workload) => ({ workload, evidence: ["it runs the code that removes it"] }));
+      const [first, ...others] = bySource.length > 0 ? bySource : likeliest(clue, cast.workloads.items, cast.policy);
+      suspects = first ? [first, ...others] : absence(clue, cast);
+      this.suspects.set(key, suspects);
     }
-    return suspect;
+    return suspects;
   }
 
   private async obstacles(entry: Entry, workload: LiveWorkload, account: ObjectRef, cast: Cast): Promise<Cause[]> {

@@ -1,13 +1,12 @@
 // A cluster does not record which workload removes a finalizer. Several weak signs together point at it.
 import { posix } from "node:path";
 import { Catalog } from "../../kube/catalog.ts";
-import { listAt, textAt, valueAt } from "../../kube/object.ts";
+import { textAt } from "../../kube/object.ts";
 import type { Policy } from "../../kube/policy.ts";
 import type { PolicyRule } from "../../kube/rule.ts";
 import type { RbacSubject } from "../../kube/subject.ts";
-import type { Subject } from "../../model/workload.ts";
 import type { ServedResource } from "../discovery.ts";
-import type { LiveWorkload } from "../workloads.ts";
+import { accountOf, COMMON_NAME, containersOf, imagePath, type LiveWorkload } from "../workloads.ts";
 
 /** A finalizer on some resource. */
 export interface Clue {
@@ -26,29 +25,24 @@ export interface Suspect {
 type Sign = [weight: number, phrase: string];
 
 const ENOUGH = 2;
-/** Names that many programs share. */
-const COMMON_NAME = /^(manager|main|app|operator|controller|controller-manager|Go-http-client)$/;
 /** Tools that apply other people's YAML, finalizers included. */
 const DEPLOY_TOOL = /^(kubectl.*|helm|(argocd|helm|kustomize)-controller|terraform.*|pulumi.*)$/i;
 const EMPTY_WORD = /^(finalizers?|kubernetes|k8s|x-k8s|operator|controller|github|apps|com|org|net|dev)$/;
 
-/** The workload with the most signs, if any has enough. */
-export function likeliest(clue: Clue, workloads: LiveWorkload[], policy: Policy): Suspect | undefined {
-  let best: Suspect | undefined;
-  let bestWeight = ENOUGH - 1;
-  for (const workload of workloads) {
+/** The workloads with the most signs, if any has enough. Several releases of one operator tie. */
+export function likeliest(clue: Clue, workloads: LiveWorkload[], policy: Policy): Suspect[] {
+  const weighed = workloads.map((workload) => {
     const signs = [
       managerSign(clue, workload, policy),
       grantSign(clue, accountOf(workload), policy),
       nameSign(clue, workload),
-    ];
-    const found = signs.filter((sign) => sign !== undefined);
-    const weight = found.reduce((sum, [each]) => sum + each, 0);
-    if (weight <= bestWeight) continue;
-    best = { workload, evidence: found.map(([, phrase]) => phrase) };
-    bestWeight = weight;
-  }
-  return best;
+    ].filter((sign) => sign !== undefined);
+    const strong = signs.filter(([weight]) => weight >= ENOUGH);
+    const evidence = (strong.length > 0 ? strong : signs).map(([, phrase]) => phrase);
+    return { workload, evidence, weight: signs.reduce((sum, [weight]) => sum + weight, 0) };
+  });
+  const most = weighed.reduce((best, { weight }) => Math.max(best, weight), ENOUGH);
+  return weighed.filter(({ weight }) => weight === most);
 }
 
 /** An account whose roles are those of the controller. It tells what was uninstalled. */
@@ -58,18 +52,8 @@ export function formerAccount(clue: Clue, policy: Policy): RbacSubject | undefin
     .find((subject) => subject.kind === "ServiceAccount" && (grantSign(clue, subject, policy)?.[0] ?? 0) >= ENOUGH);
 }
 
-export function accountOf(workload: LiveWorkload): Subject {
-  const name = textAt(podSpecOf(workload), "serviceAccountName") || "default";
-  return { kind: "ServiceAccount", name, namespace: workload.ref.namespace };
-}
-
 function isCustom({ group, plural }: ServedResource): boolean {
   return !Catalog.builtin().byPlural(group, plural);
-}
-
-function podSpecOf({ object }: LiveWorkload): unknown {
-  const spec = valueAt(object, "spec", "jobTemplate", "spec") ?? object.spec;
-  return valueAt(spec, "template", "spec") ?? spec;
 }
 
 /** Whether the finalizer is that of the resource's own controller, and not a third party's. */
@@ -80,9 +64,9 @@ function isOwn({ type, finalizer, managers, statusManagers }: Clue): boolean {
 }
 
 function managerSign(clue: Clue, workload: LiveWorkload, policy: Policy): Sign | undefined {
-  const programs = listAt(podSpecOf(workload), "containers").flatMap((container) => [
+  const programs = containersOf(workload).flatMap((container) => [
     posix.basename(textAt(container, "command", 0) ?? ""),
-    posix.basename(textAt(container, "image") ?? "").replace(/[:@].*/, ""),
+    ...imagePath(textAt(container, "image") ?? "").slice(-1),
     textAt(container, "name") ?? "",
   ]);
   const managers = [...clue.managers, ...(isOwn(clue) ? clue.statusManagers : [])].filter(

@@ -30,9 +30,15 @@ export class Access {
       this.manifests.set(install.raw ? alignedObject(object, install, workloads) : object, manifest);
     }
     const objects = [...this.manifests.keys()];
-    this.policy = new Policy(objects);
+    const { surroundings } = install;
+    this.policy = new Policy([...objects, ...(surroundings ?? [])], { defaults: surroundings === undefined });
     this.roles = objects.filter(isRole);
     this.bindings = objects.filter(isBinding).map(readBinding);
+  }
+
+  /** Whether these are all the roles and bindings there are, so that none can have been made elsewhere. */
+  get isWhole(): boolean {
+    return this.install.surroundings !== undefined && !this.install.partial;
   }
 
   /** Whether a role or binding is the install's, and not one of the cluster's defaults. */

@@ -40,6 +40,8 @@ export function gapsIn(access: Access, catalog: Catalog): Gap[] {
       const shortfall = shortfallOf(needs[0], workload, access, catalog);
       if (!shortfall) continue;
       for (const need of needs) {
+        // A live cluster is held to the settings that it has.
+        if (need.gate.state === "off" && access.install.kind === "cluster") continue;
         // Where a setting is off, what it would do to the scope is not known either.
         if (need.gate.state === "off" && (need.doubt || access.rulesGiving(workload.subject, need).length > 0))
           continue;
