@@ -121,7 +121,7 @@ export function cutSchemas(text: string, keep: (block: string) => string = () =>
 }
 
 /** The number of line breaks. */
-export function countLines(text: string): number {
+function countLines(text: string): number {
   let count = 0;
   for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count += 1;
   return count;

@@ -56,7 +56,8 @@ export class Linker {
   /** The link of the last command that runs one of our programs. */
   link(image: string, lines: CommandLine[], variables: string[]): Link | undefined {
     const named = lines.filter(({ executable }) => executable && this.programsCalled(executable).length > 0);
-    const line = named.at(-1) ?? lines.at(-1);
+    // A script that never names one of our binaries is only using the tools in the image.
+    const line = lines.length === 1 ? lines[0] : named.at(-1);
     return line && this.linkLine(image.replace(/@.*|:[^/]*$/, "").toLowerCase(), line, variables);
   }
 
@@ -91,7 +92,10 @@ export class Linker {
       if (kept.length > 0) evidence.push(reason);
       if (kept.length > 0) candidates = kept;
     };
-    narrow("ko builds the image from it", (program) => built.includes(program));
+    narrow(
+      image.startsWith("ko://") ? "ko builds the image from it" : "the image is named for its import path",
+      (program) => built.includes(program),
+    );
     narrow(`its binary is the command ${executable}`, (program) => byCommand.includes(program));
     if (!GENERIC.test(imageName) || image.includes("/"))
       narrow(`the image is called ${imageName}`, (program) => byImage.includes(program));

@@ -130,6 +130,22 @@ describeWith(["helm"], "an awkward chart", () => {
     expect(installs[0].partial).toBe(true);
   });
 
+  test("has rules in its data files seen, and their switch tried", async () => {
+    const { installs } = await readWith(
+      {
+        "chart/values.yaml": `${chart["chart/values.yaml"]}extra: false\n`,
+        "chart/files/extra.yaml": role("secrets"),
+        "chart/templates/a.yaml": `${role("pods", "a")}{{- if .Values.extra }}
+  {{- toYaml (.Files.Get "files/extra.yaml" | fromYaml).rules | nindent 2 }}
+{{- end }}\n`,
+      },
+      { variants: true },
+    );
+    const permission = { group: "", resource: "secrets", verb: "get" };
+    expect(installs[0].couldGrant(permission)).toEqual({ file: "chart/files/extra.yaml", line: 7 });
+    expect(installs.find(({ variant }) => variant === "extra=true").couldGrant(permission)).toBeUndefined();
+  });
+
   test("goes in the namespace that its bindings name", async () => {
     const { installs } = await readWith({ "chart/templates/binding.yaml": binding("fixed") });
     expect(find(installs[0], "Deployment").object.metadata.namespace).toBe("fixed");

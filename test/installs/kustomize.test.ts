@@ -46,6 +46,19 @@ for (const tool of ["kustomize", "kubectl"]) {
 }
 
 describeWith(["kustomize"], "a kustomization", () => {
+  test("has a rule that an inline patch adds traced to the patch", async () => {
+    const patch = `${top}  - target: { kind: ClusterRole }
+    patch: |-
+      - op: add
+        path: /rules/0
+        value: { apiGroups: [apps], resources: [deployments], verbs: [list] }\n`;
+    const [install] = (await read(makeProject({ ...project, "config/default/kustomization.yaml": patch }))).installs;
+    expect([0, 1].map((index) => find(install, "ClusterRole").locate(["rules", index]))).toEqual([
+      { file: "config/default/kustomization.yaml", line: 10 },
+      { file: "config/rbac/rbac.yaml", line: 11 },
+    ]);
+  });
+
   test("that is whole stays an install when another includes it", async () => {
     const { installs } = await read(
       makeProject({ ...project, "config/more/kustomization.yaml": "resources: [../default]" }),

@@ -39,6 +39,7 @@ test.each([
   ["image: ghcr.io/acme/widget\ncommand: [cp, /a, /b]", undefined],
   ["image: ghcr.io/other/gadget-operator\ncommand: [/manager]\nargs: [--leader-elect]", undefined],
   ["image: ghcr.io/acme/widget-sidecar\nargs: [--spin]", undefined],
+  ["image: acme/widget\ncommand: [sh, -c, 'for a in b c; do kubectl delete role $a; done']", undefined],
   ["image: quay.io/brancz/kube-rbac-proxy", undefined],
 ])("%j runs %s", async (container, program) => {
   expect((await containerOf(container)).program?.path).toBe(program);

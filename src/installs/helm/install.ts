@@ -3,13 +3,13 @@ import { isBinding } from "../../kube/validation.ts";
 import type { Install } from "../../model/install.ts";
 import { isWorkload } from "../../model/pods.ts";
 import { ASSUMED_NAMESPACE, namespacesBound } from "../namespace.ts";
-import { findSpareRule, type RuleText, rulesInText } from "../rule-text.ts";
 import { type InstallSource, type ReadContext, type Reading, unreadable, wantsVariants } from "../source.ts";
 import type { ToolResult } from "../workshop.ts";
 import { type Chart, loadChart } from "./chart.ts";
-import { marksIn, markTemplates } from "./marks.ts";
+import { markTemplates } from "./marks.ts";
 import { OutputReader } from "./output.ts";
-import { type Output, outputsIn, type Release, runHelm } from "./render.ts";
+import { outputsIn, type Release, runHelm } from "./render.ts";
+import { spareRulesOf } from "./spare-rules.ts";
 import { missingHelpers, withPlaceholders, withSoftFailures } from "./stand-ins.ts";
 import { distinctInstalls, renderVariants } from "./variants.ts";
 
@@ -55,14 +55,16 @@ export async function readChart({ path }: InstallSource, context: ReadContext): 
     // A sub-chart grants to its own accounts, so one that is left out matters only if this chart leans on it.
     partial: problems.length > 0 || helpers !== undefined || (chart.missing.length > 0 && !objects.some(isBinding)),
     assumptions,
-    couldGrant: spareRules(outputs),
+    couldGrant: spareRules(outputs, manifests),
   };
   if (!wantsVariants(context.settings)) return { installs: [install], problems };
 
   const { variants, notes } = await renderVariants(release, outputs, context);
   const varied = variants.flatMap(({ label, outputs }): Install[] => {
     const { manifests, problems } = reader.read(outputs);
-    return problems.length > 0 ? [] : [{ ...install, variant: label, manifests, couldGrant: spareRules(outputs) }];
+    return problems.length > 0
+      ? []
+      : [{ ...install, variant: label, manifests, couldGrant: spareRules(outputs, manifests) }];
   });
   return { installs: distinctInstalls([{ ...install, assumptions: [...assumptions, ...notes] }, ...varied]), problems };
 }
@@ -101,20 +103,4 @@ function failureOf(chart: Chart, result: Exclude<ToolResult, { status: "done" }>
   const file = name ? posix.join(chart.path, name) : chart.file;
   const remedy = "Correct the chart, or pass the values that it needs with --values or --set.";
   return unreadable(chart.path, file, result.message, remedy, Number(line));
-}
-
-/** For one output of the chart, the look-up of rules that the chart holds and that output lacks. */
-function spareRulesOf({ chart, templates }: Release): (outputs: Output[]) => Install["couldGrant"] {
-  let rules: RuleText[] | undefined;
-  return (outputs) => {
-    let used: Set<string> | undefined;
-    return (permission) => {
-      const values = chart.data.filter(({ name }) => name.endsWith("values.yaml"));
-      rules ??= [...chart.templates, ...values].flatMap(({ text, source }) => rulesInText(text, source));
-      used ??= new Set(
-        outputs.flatMap(({ text }) => marksIn(text, templates)).map(({ file, line }) => `${file}:${line}`),
-      );
-      return findSpareRule(rules, permission, ({ file, line }) => used?.has(`${file}:${line}`) === true);
-    };
-  };
 }

@@ -100,7 +100,7 @@ function contextOf(text: string, block: Block): string {
       .slice(Math.max(0, block.open.start - 1000), block.open.start)
       .match(/\b\w+:(?=\s)/g)
       ?.at(-1) ?? "";
-  return `${key === "resources:" && text.includes("verbs:") ? "verbs:" : key}\n${body}`;
+  return `${/^(resources|rules):/.test(key) && RBAC.test(text) ? "verbs:" : key}\n${body}`;
 }
 
 function switchesIn({ code, keyword }: Use, values: unknown): Switch[] {

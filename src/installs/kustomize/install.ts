@@ -108,11 +108,31 @@ function traced(output: string, top: Kustomization, repository: Repository): Man
           JSON.stringify(valueAt(object, ...path.slice(0, depth)));
         const moved = isUnchanged(2)
           ? undefined
-          : traceItem(object, path, [{ ...source, file }, ...patches.flatMap(originsIn)]);
+          : traceItem(object, path, [
+              { ...source, file },
+              ...patches.flatMap(originsIn).flatMap(withInlinePatches),
+              ...originsIn(file),
+            ]);
         return moved ?? { file, line: source.lineOf(path) };
       },
     };
   });
+}
+
+/** A document and, if it is a kustomization, the patches that it holds as blocks of text. */
+function withInlinePatches(origin: Origin): Origin[] {
+  const inline = ["patches", "patchesJson6902"].flatMap((field) =>
+    listAt(origin.value, field).flatMap((entry, index) =>
+      readYaml(textAt(entry, "patch") ?? "").documents.map(
+        ({ value, lineOf }): Origin => ({
+          file: origin.file,
+          value,
+          lineOf: (path) => origin.lineOf([field, index, "patch"]) + lineOf(path),
+        }),
+      ),
+    ),
+  );
+  return [origin, ...inline];
 }
 
 /** A build adds to names, and a patch may even change the kind, so the closest match in the file is taken. */
