@@ -95,7 +95,7 @@ function layout(dir: string, { verbose = false, failOn }: ReportFlags<string>, t
 
 async function runCheck(dir: string, flags: CheckFlags): Promise<void> {
   const { examine } = await import("../commands/check.ts");
-  await deliverCheck(await examine(await repositoryOptions(dir, flags)), dir, flags);
+  await deliverCheck(await examine(await repositoryOptions(dir, flags, { onlyReads: true })), dir, flags);
 }
 
 export async function deliverCheck(result: Examination, dir: string, flags: CheckFlags): Promise<void> {
@@ -106,7 +106,7 @@ export async function deliverCheck(result: Examination, dir: string, flags: Chec
 
 async function runDiff(ref: string, dir: string, flags: ReportFlags<(typeof DIFF_FORMATS)[number]>): Promise<void> {
   const [{ diff }, { formatDiff }] = await Promise.all([import("../commands/diff.ts"), import("../report/formats.ts")]);
-  const report = await diff(ref, await repositoryOptions(dir, flags));
+  const report = await diff(ref, await repositoryOptions(dir, flags, { onlyReads: true }));
   process.exitCode = exitStatus(report.findings.added, flags.failOn);
   await deliver(flags, (format, toTerminal) => formatDiff(format, report, layout(dir, flags, toTerminal)));
 }
@@ -124,7 +124,11 @@ async function runNeeds(dir: string, flags: NeedsFlags): Promise<void> {
     import("../report/needs.ts"),
   ]);
   const { format, resource, verb, verbose } = flags;
-  const report = await needs({ ...(await repositoryOptions(dir, flags)), resources: resource, verbs: verb });
+  const report = await needs({
+    ...(await repositoryOptions(dir, flags, { onlyReads: true })),
+    resources: resource,
+    verbs: verb,
+  });
   print(formatNeeds(format, report, { colors: colors(), everyCall: Boolean(verbose || resource || verb) }));
 }
 

@@ -47,7 +47,11 @@ export function addRepositoryOptions(command: Command): Command {
 }
 
 /** Turns the flags into a command's options, with Ctrl-C and progress wired in. */
-export async function repositoryOptions(dir: string | undefined, flags: RepositoryFlags): Promise<RepositoryOptions> {
+export async function repositoryOptions(
+  dir: string | undefined,
+  flags: RepositoryFlags,
+  { onlyReads = false } = {},
+): Promise<RepositoryOptions> {
   const { install, values, set, release, namespace, kubeVersion, apiVersions, config } = flags;
   const stdin = install?.includes("-") ? await readStandardInput() : undefined;
   return {
@@ -61,7 +65,7 @@ export async function repositoryOptions(dir: string | undefined, flags: Reposito
     kubeVersion,
     apiVersions,
     config,
-    ...jobOptions(),
+    ...jobOptions({ onlyReads }),
   };
 }
 

@@ -1,10 +1,9 @@
 import { existsSync, realpathSync } from "node:fs";
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
 import { isAbsolute, join, relative, resolve } from "node:path";
 import type { DiffReport } from "../model/change.ts";
 import { InputError } from "../model/error.ts";
 import type { RepositoryOptions } from "../model/options.ts";
+import { withTemporaryFolder } from "../model/temporary.ts";
 import { compareSides, type Side } from "../project/compare.ts";
 import { findRevision, unpack } from "../project/revision.ts";
 import { type Examination, examine } from "./check.ts";
@@ -21,8 +20,7 @@ export async function diff(ref: string, options: RepositoryOptions = {}): Promis
   const after = await examine(options);
   const head = { ref, commit: revision.commit };
 
-  const copy = await mkdtemp(join(tmpdir(), "rbacheck-"));
-  try {
+  return withTemporaryFolder(async (copy) => {
     options.onProgress?.(`reading ${ref}`);
     // All of it, since installs, local modules and go.work may lie outside the checked folder.
     await unpack(revision, copy, options.signal);
@@ -36,11 +34,8 @@ export async function diff(ref: string, options: RepositoryOptions = {}): Promis
       const unreadable = before.message.replaceAll(copy, ref);
       return { ...head, unreadable, ...compareSides(NOTHING, sideOf(after)) };
     }
-    // Lines are traced on demand, so this must be done while the copy is still there.
     return { ...head, ...compareSides(sideOf(before), sideOf(after)) };
-  } finally {
-    await rm(copy, { recursive: true, force: true });
-  }
+  });
 }
 
 function sideOf({ report, matrices }: Examination): Side {

@@ -9,6 +9,7 @@ import type { Grant } from "../model/finding.ts";
 import type { Need } from "../model/need.ts";
 import type { IdentityNeeds, NeedsReport } from "../model/needs-report.ts";
 import type { RepositoryOptions } from "../model/options.ts";
+import { isRemote } from "../model/scope-words.ts";
 import type { Survey } from "../model/survey.ts";
 import { accessesOf } from "../rules/access/access.ts";
 import { compareNeeds } from "../rules/access/gaps.ts";
@@ -33,7 +34,7 @@ export async function needs(options: NeedsOptions = {}): Promise<NeedsReport> {
   const found = isBare ? uninstalled(open, options.namespace) : installed(requireSubstance(open));
   const identities = found.map((identity) => {
     const wanted = identity.needs
-      .filter((need) => isWanted(need, options, catalog))
+      .filter((need) => !isRemote(need) && isWanted(need, options, catalog))
       .map((need): Need => (isClusterScoped(need, catalog) ? { ...need, scope: { kind: "cluster" } } : need))
       .sort((a, b) => compareText(resourceName(a), resourceName(b)) || isOff(a) - isOff(b) || compareNeeds(a, b));
     const unresolved = identity.unresolved.filter(
@@ -73,14 +74,18 @@ function uninstalled({ code, declarations }: OpenSurvey, namespace = "system"): 
     throw new InputError("Found no Go program that uses a Kubernetes client. Pass the folder that holds its go.mod.");
   }
   return programs.map((program) => {
-    const invocation = { args: [null], env: {}, openEnv: true, namespace, files: {} };
-    const { needs, unresolved } = declarations.addTo(code.analyzer.needsOf(program, invocation), program, namespace);
+    // With no pod to go by, a lock is taken to be where it is by default.
+    const placed = (need: Need): Need =>
+      need.cause === "leader-election" && need.scope.kind === "unknown"
+        ? { ...need, scope: { kind: "namespace", name: namespace } }
+        : need;
+    const { needs, unresolved } = declarations.addTo(code.analyzer.needsOf(program), program, namespace);
     const name = posix
       .basename(program.importPath.replace(/(\/(cmd|v\d+))+$/, ""))
       .toLowerCase()
       .replaceAll("_", "-");
     const subject = { kind: "ServiceAccount", name, namespace } as const;
-    return { installs: [], subject, namespace, programs: [program.path], needs, unresolved };
+    return { installs: [], subject, namespace, programs: [program.path], needs: needs.map(placed), unresolved };
   });
 }
 

@@ -1,8 +1,9 @@
 import { execFile } from "node:child_process";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { availableParallelism, tmpdir } from "node:os";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { dirname, join } from "node:path";
 import pLimit from "p-limit";
+import { withTemporaryFolder } from "../model/temporary.ts";
 
 export type FileContents = ReadonlyMap<string, string | Uint8Array>;
 
@@ -28,17 +29,14 @@ export class Workshop {
   run(program: string, args: string[], files: FileContents): Promise<ToolResult> {
     return this.limit(async () => {
       this.signal?.throwIfAborted();
-      const folder = mkdtempSync(join(tmpdir(), "rbacheck-"));
-      try {
+      return withTemporaryFolder(async (folder) => {
         for (const parent of new Set([...files.keys()].map(dirname)))
           mkdirSync(join(folder, parent), { recursive: true });
         for (const [path, content] of files) writeFileSync(join(folder, path), content);
         const result = await this.spawn(program, args, folder);
         this.signal?.throwIfAborted();
         return result;
-      } finally {
-        rmSync(folder, { recursive: true, force: true });
-      }
+      });
     });
   }
 

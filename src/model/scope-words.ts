@@ -1,25 +1,24 @@
 import type { GrantSource } from "./matrix.ts";
 import type { Need } from "./need.ts";
 
-/** Where a request goes, in a few words. */
-export function scopeText({ scope }: Pick<Need, "scope">): string {
-  switch (scope.kind) {
-    case "cluster":
-      return "cluster-wide";
-    case "namespace":
-      return `in ${scope.name}`;
-    case "watched":
-      return scope.namespaces ? `in ${scope.namespaces.join(", ")}` : "in any namespace";
-    case "unknown":
-      return "scope unknown";
-  }
+/** Where a request must be granted, in a few words. */
+export function scopeText({ scope }: Need): string {
+  if (scope.kind === "unknown") return "scope unknown";
+  if (scope.kind === "namespace") return `in ${scope.name}`;
+  return scope.kind === "watched" && scope.namespaces ? `in ${scope.namespaces.join(", ")}` : "cluster-wide";
 }
 
 /** The settings that a request hangs on, if it is not made as things stand. */
-export function gateText({ gate }: Pick<Need, "gate">): string {
+export function gateText({ gate }: Need): string {
   if (gate.state === "on") return "";
-  const settings = gate.settings.join(", ") || "a setting";
-  return gate.state === "off" ? `ruled out by ${settings}` : `depends on ${settings}`;
+  const settings = gate.settings.join(", ");
+  if (gate.state === "unsure") return `depends on ${settings || "a setting"}`;
+  return settings ? `ruled out by ${settings}` : "not made as things stand";
+}
+
+/** A request that is not made, and that no known setting would bring about. Lists of needs leave it out. */
+export function isRemote({ gate }: Need): boolean {
+  return gate.state === "off" && gate.settings.length === 0;
 }
 
 /** Where a rule holds, in a few words. */

@@ -5,7 +5,8 @@ import type { Finding } from "../model/finding.ts";
 import { partsOf } from "../model/finding-key.ts";
 import type { Location } from "../model/location.ts";
 import type { Cell, Matrix } from "../model/matrix.ts";
-import { grantScopeText, scopeText } from "../model/scope-words.ts";
+import type { Need } from "../model/need.ts";
+import { gateText, grantScopeText, isRemote, scopeText } from "../model/scope-words.ts";
 import { isAtLeast } from "../model/severity.ts";
 
 /** What a check saw on one side of a change. */
@@ -24,7 +25,7 @@ export function compareSides(before: Side, after: Side): Pick<DiffReport, "needs
   });
   const added = findingsOnlyIn(after, before, "some");
   return {
-    needs: changes(({ needs }) => needs.map((need) => ({ scope: scopeText(need), locate: () => need.location }))),
+    needs: changes(({ needs }) => needs.filter((need) => !isRemote(need)).map(useOf)),
     grants: changes(({ grants }) => grants.map((grant) => ({ scope: grantScopeText(grant), locate: grant.locate }))),
     findings: {
       added,
@@ -32,6 +33,11 @@ export function compareSides(before: Side, after: Side): Pick<DiffReport, "needs
       unchanged: after.findings.length - added.length,
     },
   };
+}
+
+function useOf(need: Need): Use {
+  const scope = need.gate.state === "off" ? `${scopeText(need)}, ${gateText(need)}` : scopeText(need);
+  return { scope, locate: () => need.location };
 }
 
 /** The findings of which some or every part is absent from the other side, or is less grave there. */

@@ -38,7 +38,7 @@ export function checkedInstalls({ installs, links }: Checked, full: boolean): Ch
       ...own.flatMap((link) => linkLine(link, full)),
       ...(sidecars.length > 0 ? [`not checked, as no program here matches: ${shortList(sidecars, full)}`] : []),
       ...(full ? variants.map((variant) => `tried ${variant}`) : []),
-      ...assumptions.map((assumption) => `assumed: ${assumption}`),
+      ...assumptions,
     ];
     const tried = variants.length > 0 ? `, ${count(variants.length, "variant")}` : "";
     const where = namespace === "" ? "" : `, namespace ${namespace}`;

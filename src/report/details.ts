@@ -53,7 +53,7 @@ export function detailLines(finding: Finding): string[] {
 /** `cmd/main.go:134 → Reconcile → reconcileEndpoints`. The ends of a long chain say the most. */
 export function chainText([first, ...rest]: ChainStep[], full: boolean): string {
   if (!first || rest.length === 0) return "";
-  const names = rest.map((step) => (full ? step.function : step.function.replace(/^\(.*?\)\./, "")));
+  const names = rest.map((step) => (full ? step.function : step.function.replace(/^.*\./, "")));
   const shown = full || names.length <= 5 ? names : [...names.slice(0, 2), "…", ...names.slice(-2)];
   return [place(first), ...shown].join(" → ");
 }

@@ -58,7 +58,7 @@ function section(finding: Finding, frames: FrameReader, verbose: boolean): strin
   return [
     [`### ${severity}: ${markdownText(message)}`],
     [markdownText(`${place(location)} (${rule})${reason ? `: ${reason}` : ""}`)],
-    frame ? markdownBlock([frame.code, frame.underline].filter(Boolean)) : [],
+    frame ? markdownBlock([frame.code, frame.underline, ...(frame.below ?? [])].filter(Boolean)) : [],
     details,
   ];
 }

@@ -1,13 +1,12 @@
 import type { PolicyRule, UrlRequest } from "../kube/rule.ts";
 import { rulesFor } from "../kube/rules-for.ts";
+import { rbacGroup } from "../kube/validation.ts";
 import type { Grant } from "../model/finding.ts";
+import { markerLine, yamlScalar } from "../model/rbac-text.ts";
 import type { Subject } from "../model/workload.ts";
-import { safeLine } from "./terminal.ts";
 
 /** A permission on a resource, or on a path such as `/metrics`. */
 export type AnyGrant = Grant | UrlRequest;
-
-const RBAC_GROUP = "rbac.authorization.k8s.io";
 
 /**
  * A ClusterRole for the cluster-wide grants and a Role in each namespace, all called `name`. With a subject, each
@@ -17,18 +16,18 @@ export function rolesYaml(name: string, grants: readonly AnyGrant[], subject?: S
   const documents = rulesByNamespace(grants).flatMap(([namespace, rules]) => {
     const kind = namespace === undefined ? "ClusterRole" : "Role";
     const head = (ofKind: string): string[] => [
-      `apiVersion: ${RBAC_GROUP}/v1`,
+      `apiVersion: ${rbacGroup}/v1`,
       `kind: ${ofKind}`,
       "metadata:",
       ...fields({ name, namespace }, "  ", "  "),
     ];
     const role = [...head(kind), "rules:", ...rules.flatMap(ruleLines)];
     if (!subject) return [role];
-    const apiGroup = subject.kind === "ServiceAccount" ? undefined : RBAC_GROUP;
+    const apiGroup = subject.kind === "ServiceAccount" ? undefined : rbacGroup;
     const binding = [
       ...head(`${kind}Binding`),
       "roleRef:",
-      ...fields({ apiGroup: RBAC_GROUP, kind, name }, "  ", "  "),
+      ...fields({ apiGroup: rbacGroup, kind, name }, "  ", "  "),
       "subjects:",
       ...fields({ apiGroup, kind: subject.kind, name: subject.name, namespace: subject.namespace }),
     ];
@@ -39,21 +38,7 @@ export function rolesYaml(name: string, grants: readonly AnyGrant[], subject?: S
 
 /** The `+kubebuilder:rbac` comments from which controller-gen generates these grants. */
 export function markerLines(grants: readonly AnyGrant[]): string[] {
-  return rulesByNamespace(grants).flatMap(([namespace, rules]) =>
-    rules.map(({ apiGroups, resources, resourceNames, nonResourceURLs, verbs }) => {
-      const parts = { groups: apiGroups, resources, resourceNames, urls: nonResourceURLs, verbs };
-      const written = Object.entries({ ...parts, namespace: namespace === undefined ? [] : [namespace] }).flatMap(
-        ([key, values = []]) => (values.length > 0 ? `${key}=${values.map(markerWord).join(";")}` : []),
-      );
-      return `// +kubebuilder:rbac:${written.join(",")}`;
-    }),
-  );
-}
-
-/** Text as a YAML scalar that every parser reads back as that string. */
-export function yamlScalar(text: string): string {
-  const isPlain = /^[a-z][\w./-]*(:[\w./-]+)*$/i.test(text) && !/^(y|n|yes|no|on|off|true|false|null)$/i.test(text);
-  return isPlain ? text : safeLine(JSON.stringify(text));
+  return rulesByNamespace(grants).flatMap(([namespace, rules]) => rules.map((rule) => markerLine(rule, namespace)));
 }
 
 /** Cluster-wide rules first. What they grant is left out of the namespaces' own. */
@@ -94,8 +79,4 @@ function fields(mapping: Record<string, string | string[] | undefined>, first = 
       return value.length > 0 ? `${key}: [${value.map(yamlScalar).join(", ")}]` : [];
     })
     .map((line, index) => (index === 0 ? first : others) + line);
-}
-
-function markerWord(word: string): string {
-  return /^[\w./*-]+$/.test(word) ? word : safeLine(JSON.stringify(word));
 }

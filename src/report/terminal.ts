@@ -1,19 +1,12 @@
 import picocolors from "picocolors";
 import type { Location } from "../model/location.ts";
+import { safeLine } from "../model/safe-line.ts";
+
+export { safeLine };
 
 export type Colors = ReturnType<typeof picocolors.createColors>;
 
 export const NO_COLORS: Colors = picocolors.createColors(false);
-
-/** Control characters, line breaks, and the marks that reorder text on screen. */
-const UNSAFE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
-
-/** Makes untrusted text one harmless line: what a terminal would act on is spelt out, as `\u001b`. */
-export function safeLine(text: string): string {
-  return text.replace(UNSAFE, (character) =>
-    character === "\t" ? " " : `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
-}
 
 /** Indented JSON with a closing line break. It is safe on a terminal too, and parses to the same value. */
 export function formatJson(value: unknown): string {
@@ -28,4 +21,8 @@ export function count(amount: number, singular: string, plural = `${singular}s`)
 /** `file:line`, which editors and terminals turn into a link. */
 export function place({ file, line }: Location): string {
   return `${file}:${line}`;
+}
+
+export function keepStart(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length)}…` : text;
 }

@@ -1,9 +1,10 @@
+import { groupBy } from "../model/collections.ts";
 import type { CheckReport, Finding, Severity } from "../model/finding.ts";
 import { isAtLeast } from "../model/severity.ts";
 import { checkedInstalls, checkedSummary } from "./checked.ts";
 import { type Detail, detailsOf, tally } from "./details.ts";
 import type { FrameReader } from "./source.ts";
-import { type Colors, count, place, safeLine } from "./terminal.ts";
+import { type Colors, keepStart, place, safeLine } from "./terminal.ts";
 
 export interface TextOptions {
   colors: Colors;
@@ -18,6 +19,7 @@ export interface TextOptions {
 
 /** So many findings are shown in full. The rest get a line each, so that a long report can still be taken in. */
 const IN_FULL = 10;
+const EXAMPLE_LENGTH = 90;
 const LABEL_WIDTH = "in production ".length;
 const PAINT = { error: "red", warning: "yellow", note: "cyan" } as const;
 
@@ -64,11 +66,11 @@ export function findingBlocks(findings: Finding[], options: TextOptions): string
   return [...listed.slice(0, IN_FULL).map((finding) => fullFinding(finding, options)), rest];
 }
 
+/** A line for each rule, with its first finding as an example. */
 function countsByRule(findings: Finding[], colors: Colors): string[] {
-  return [...new Set(findings.map(({ rule }) => rule))].map((rule) => {
-    const [first, ...others] = findings.filter((finding) => finding.rule === rule) as [Finding, ...Finding[]];
-    const more = others.length > 0 ? colors.dim(`, and ${count(others.length, "other")}`) : "";
-    return headline(first, colors, false) + more;
+  return [...groupBy(findings, ({ rule }) => rule).values()].map(([first, ...others]) => {
+    const lead = others.length > 0 ? `${others.length + 1} such as: ` : "";
+    return headline({ ...first, message: keepStart(lead + first.message, EXAMPLE_LENGTH) }, colors, false);
   });
 }
 
@@ -93,12 +95,12 @@ export function frameLines(
   options: TextOptions,
 ): string[] {
   const paint = options.colors[PAINT[severity]];
-  const { code, underline = "" } = options.frames(location) ?? {};
+  const { code, underline = "", below = [] } = options.frames(location) ?? {};
   const explanation = reason === "" ? [] : wrap(safeLine(reason), 6, options);
   const fits = explanation.length === 1 && 7 + underline.length + reason.length <= (options.width ?? 120);
   const marks =
     underline === "" ? explanation : fits ? [`${underline} ${explanation[0]}`] : [underline, ...explanation];
-  return [...(code === undefined ? [] : [code]), ...marks.map((line) => paint(line))];
+  return [...(code === undefined ? [] : [code, ...below]), ...marks.map((line) => paint(line))];
 }
 
 export function detailRows({ label, text, location }: Detail, last: boolean, options: TextOptions): string[] {

@@ -5,6 +5,7 @@ import { userName } from "../kube/subject.ts";
 import { groupBy, uniqueBy } from "../model/collections.ts";
 import type { Finding } from "../model/finding.ts";
 import type { Cell, CellState, GrantSource, Matrix } from "../model/matrix.ts";
+import { isRemote } from "../model/scope-words.ts";
 import type { Survey } from "../model/survey.ts";
 import type { Workload } from "../model/workload.ts";
 import { type Access, accessesOf } from "./access/access.ts";
@@ -68,7 +69,10 @@ function cellsOf(
     .shippedRules(subject)
     .flatMap(({ rule }) => permissionsOf(rule))
     .filter((cell) => catalog.mayHold(cell));
-  const permissions: Permission[] = [...groups.map(({ needs }) => needs[0]), ...granted];
+  const permissions: Permission[] = [
+    ...groups.flatMap(({ needs }) => needs.find((need) => !isRemote(need)) ?? []),
+    ...granted,
+  ];
 
   return uniqueBy(permissions, permissionName)
     .sort(comparePermissions)

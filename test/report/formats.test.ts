@@ -44,7 +44,7 @@ test("text shows a finding in full, counts notes, and ends with what was checked
       chart  Helm chart, namespace operators, 1 variant
         manager runs ./cmd as operator
         not checked, as no program here matches: proxy
-        assumed: a placeholder for token
+        A placeholder stands for token.
 
     1 error, 1 note, 1 accepted
     "
@@ -109,7 +109,7 @@ test("Markdown", () => {
     - chart: Helm chart, namespace operators, 1 variant
       - manager runs ./cmd as operator
       - not checked, as no program here matches: proxy
-      - assumed: a placeholder for token
+      - A placeholder stands for token.
 
     </details>
     "
@@ -190,7 +190,7 @@ describe("hostile text stays text", () => {
   });
 
   test("HTML has the same elements and attributes", () => {
-    const skeleton = (html) => html.match(/<[^>]*>/g).map((tag) => tag.replace(/"[^"]*"/g, ""));
+    const skeleton = (html) => html.match(/<(?!wbr>)[^>]*>/g).map((tag) => tag.replace(/"[^"]*"/g, ""));
     const clean = skeleton(format("html", (text) => `x${text}`));
     holds((say) =>
       expect(skeleton(format("html", say)).filter((tag) => !/^<\/?t[dh]/.test(tag))).toEqual(

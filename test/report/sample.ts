@@ -43,7 +43,7 @@ export function sampleReport(say = (text: string) => text) {
           kind: "helm",
           namespace: say("operators"),
           variants: [say("a=1")],
-          assumptions: [say("a placeholder for token")],
+          assumptions: [say("A placeholder stands for token.")],
         },
       ],
       links: [

@@ -1,4 +1,3 @@
-import { permissionName } from "../../kube/request.ts";
 import type { Location } from "../../model/location.ts";
 import type { Cell, GrantSource } from "../../model/matrix.ts";
 import type { Need } from "../../model/need.ts";
@@ -16,7 +15,7 @@ export function cellPanel(cell: Cell, frames: FrameReader): string {
   const calls = [...new Map(cell.needs.map((need) => [`${place(need.location)} ${scopeText(need)}`, need])).values()];
   const others = calls.slice(IN_FULL).map(({ location }) => `<li><code>${htmlText(place(location))}</code></li>`);
   return [
-    `<h2>${htmlText(permissionName(cell))} <span class="badge ${cell.state}">${STATES[cell.state].meaning}</span></h2>`,
+    `<h2>${htmlText(`${cell.verb} ${cell.resource}`)} <small class="quiet">${htmlText(cell.group)}</small> <span class="badge ${cell.state}">${STATES[cell.state].meaning}</span></h2>`,
     "<h3>Granted by</h3>",
     cell.grants.map((grant) => grantItem(grant, frames)).join("") || '<p class="quiet">No rule.</p>',
     "<h3>Needed by</h3>",
@@ -31,11 +30,13 @@ export function cellPanel(cell: Cell, frames: FrameReader): string {
 }
 
 export function codeFrame(location: Location, reason: string | undefined, frames: FrameReader): string {
-  const { code = "", underline = "" } = frames(location) ?? {};
+  const { code = "", underline = "", below = [] } = frames(location) ?? {};
   const start = Math.max(underline.indexOf("^"), 0);
   const marked = underline === "" ? "" : `<mark>${htmlText(code.slice(start, underline.length))}</mark>`;
-  const line = code && `<pre>${htmlText(code.slice(0, start))}${marked}${htmlText(code.slice(underline.length))}</pre>`;
-  return `<figure><code>${htmlText(place(location))}</code>${line}${reason ? `<figcaption>${htmlText(reason)}</figcaption>` : ""}</figure>`;
+  const line =
+    code &&
+    `<pre>${htmlText(code.slice(0, start))}${marked}${[code.slice(underline.length), ...below].map(htmlText).join("\n")}</pre>`;
+  return `<figure><code>${htmlText(place(location)).replaceAll("/", "/<wbr>")}</code>${line}${reason ? `<figcaption>${htmlText(reason)}</figcaption>` : ""}</figure>`;
 }
 
 function grantItem(grant: GrantSource, frames: FrameReader): string {
@@ -45,7 +46,8 @@ function grantItem(grant: GrantSource, frames: FrameReader): string {
 function needItem(need: Need, frames: FrameReader): string {
   const notes = [scopeText(need), gateText(need), need.doubt].filter(Boolean).join("; ");
   const steps = need.chain.map(
-    (step) => `<li>${htmlText(step.function)} <span class="quiet">${htmlText(place(step))}</span></li>`,
+    (step) =>
+      `<li>${htmlText(step.function)} <span class="quiet" title="${htmlText(step.file)}">${htmlText(place(step).replace(/.*\//, ""))}</span></li>`,
   );
   return `${codeFrame(need.location, `${need.reason} (${notes})`, frames)}<ol class="chain">${steps.join("")}</ol>`;
 }

@@ -40,6 +40,7 @@ main { display: grid; grid-template-columns: minmax(min-content, 3fr) minmax(20r
 aside { position: sticky; top: 1rem; max-height: calc(100vh - 2rem); overflow: auto; padding: 0 1rem 0.6rem; }
 aside:empty { visibility: hidden; }
 aside h2 { overflow-wrap: anywhere; }
+aside h2 small { font-weight: normal; }
 @media (max-width: 62rem) {
   main { display: block; }
   main > div { overflow-x: auto; }
