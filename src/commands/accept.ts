@@ -1,11 +1,13 @@
+import { isUtf8 } from "node:buffer";
 import { existsSync, readFileSync } from "node:fs";
 import type { AcceptReport } from "../model/accept-report.ts";
+import { InputError } from "../model/error.ts";
 import type { Finding, Severity } from "../model/finding.ts";
 import { keyOf } from "../model/finding-key.ts";
 import type { RepositoryOptions } from "../model/options.ts";
 import { isAtLeast } from "../model/severity.ts";
-import { STALE_ACCEPTANCE } from "../project/acceptance.ts";
 import { editAccepted } from "../project/config-edit.ts";
+import { staleAcceptance } from "../rules/stale-acceptance.ts";
 import { unreadableInstall } from "../rules/unreadable-install.ts";
 import { examine, requireRule } from "./check.ts";
 import { replaceFile } from "./replace-file.ts";
@@ -29,11 +31,11 @@ export async function accept(options: AcceptOptions = {}): Promise<AcceptReport>
   const { report, config } = await examine(options);
   const { file } = config.locate([]);
 
-  const stale = report.findings.filter(({ rule, location }) => rule === STALE_ACCEPTANCE && location.file === file);
+  const stale = report.findings.filter(({ rule, location }) => rule === staleAcceptance.name && location.file === file);
   const wanted = report.findings.filter(
     (finding) =>
       !prune &&
-      finding.rule !== STALE_ACCEPTANCE &&
+      finding.rule !== staleAcceptance.name &&
       isAtLeast(finding.severity, severity) &&
       (rules?.includes(finding.rule) ?? true),
   );
@@ -45,7 +47,10 @@ export async function accept(options: AcceptOptions = {}): Promise<AcceptReport>
   if (added.length + removed.length > 0) {
     const reason = options.reason?.trim() || DEFAULT_REASON;
     const entries = added.map((finding) => ({ ...keyOf(finding), severity: finding.severity, reason }));
-    const text = existsSync(config.path) ? new TextDecoder().decode(readFileSync(config.path)) : "";
+    const bytes = existsSync(config.path) ? readFileSync(config.path) : new Uint8Array();
+    if (!isUtf8(bytes))
+      throw new InputError(`${file} is not UTF-8, so to rewrite it would spoil it. Save it as UTF-8.`);
+    const text = new TextDecoder().decode(bytes);
     const lines = removed.map(({ location }) => location.line);
     replaceFile(config.path, editAccepted(text, file, entries, lines));
   }

@@ -3,10 +3,11 @@ import { InputError } from "../model/error.ts";
 import type { Checked, CheckReport, Finding } from "../model/finding.ts";
 import type { Matrix } from "../model/matrix.ts";
 import type { Survey } from "../model/survey.ts";
-import { STALE_ACCEPTANCE, setAsideAccepted } from "../project/acceptance.ts";
+import { setAsideAccepted } from "../project/acceptance.ts";
 import type { Config } from "../project/config.ts";
 import { compareFindings, RULES } from "../rules/index.ts";
 import { matricesOf } from "../rules/matrix.ts";
+import { staleFinding } from "../rules/stale-acceptance.ts";
 import { coverageOf } from "../rules/unresolved-call.ts";
 import { type OpenSurvey, openSurvey, requireSubstance, type SurveyOptions } from "./survey.ts";
 
@@ -47,11 +48,15 @@ export function settle(report: CheckReport, { config, declarations }: OpenSurvey
       return severity === "off" ? [] : { ...finding, severity };
     });
   const { open, accepted, stale } = setAsideAccepted(regraded(report.findings), config, declarations.acceptances());
-  return { ...report, findings: [...open, ...regraded(reportsStale ? stale : [])].sort(compareFindings), accepted };
+  return {
+    ...report,
+    findings: [...open, ...regraded(reportsStale ? stale.map(staleFinding) : [])].sort(compareFindings),
+    accepted,
+  };
 }
 
 export function requireRule(name: string, where: string): void {
-  const names = [...RULES.map((rule) => rule.name), STALE_ACCEPTANCE].sort();
+  const names = RULES.map((rule) => rule.name).sort();
   if (names.includes(name)) return;
   throw new InputError(`${where}: there is no rule "${name}". The rules are ${names.join(", ")}.`);
 }

@@ -26,3 +26,12 @@ export interface Comments {
   needs: DeclaredNeed[];
   acceptances: AcceptingComment[];
 }
+
+/** An entry or a comment that accepts a finding which is not there. */
+export interface StaleAcceptance {
+  location: Location;
+  rule: string;
+  /** The permissions or the message that it names. */
+  about?: string;
+  isComment: boolean;
+}

@@ -11,9 +11,8 @@ export function scopeText({ scope }: Need): string {
 /** The settings that a request hangs on, if it is not made as things stand. */
 export function gateText({ gate }: Need): string {
   if (gate.state === "on") return "";
-  const settings = gate.settings.join(", ");
-  if (gate.state === "unsure") return `depends on ${settings || "a setting"}`;
-  return settings ? `ruled out by ${settings}` : "not made as things stand";
+  const settings = gate.settings.join(", ") || "a setting";
+  return gate.state === "off" ? `ruled out by ${settings}` : `depends on ${settings}`;
 }
 
 /** A request that is not made, and that no known setting would bring about. Lists of needs leave it out. */

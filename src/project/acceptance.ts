@@ -1,18 +1,15 @@
-import type { AcceptingComment } from "../model/declaration.ts";
+import type { AcceptingComment, StaleAcceptance } from "../model/declaration.ts";
 import type { Finding } from "../model/finding.ts";
 import { type FindingKey, partsOf, withoutLines } from "../model/finding-key.ts";
 import type { Location } from "../model/location.ts";
 import { isAtLeast } from "../model/severity.ts";
 import type { Acceptance, Config } from "./config.ts";
 
-export const STALE_ACCEPTANCE = "stale-acceptance";
-
 export interface Sorted {
   /** The findings that the project has not accepted. */
   open: Finding[];
   accepted: number;
-  /** A finding for each acceptance that matched nothing. */
-  stale: Finding[];
+  stale: StaleAcceptance[];
 }
 
 /** Sets aside the findings that the configuration or a comment accepts. */
@@ -29,16 +26,14 @@ export function setAsideAccepted(findings: Finding[], config: Config, comments: 
   };
   const open = findings.filter((finding) => !isAccepted(finding));
   const stale = [
-    ...config.accepted.flatMap((entry, index) =>
-      used.has(entry)
-        ? []
-        : staleFinding(entry, config.locate(["accepted", index]), "delete the entry (rbacheck accept --prune)"),
-    ),
-    ...comments.flatMap((comment) =>
-      used.has(comment)
-        ? []
-        : staleFinding(comment, comment.location, "delete the comment, or move it to the line above the finding"),
-    ),
+    ...config.accepted.flatMap((entry, index) => {
+      if (used.has(entry)) return [];
+      const about = entry.permissions?.join(", ") ?? entry.message;
+      return { rule: entry.rule, about, location: config.locate(["accepted", index]), isComment: false };
+    }),
+    ...comments
+      .filter((comment) => !used.has(comment))
+      .map(({ rule, location }) => ({ rule, location, isComment: true })),
   ];
   return { open, accepted: findings.length - open.length, stale };
 }
@@ -61,20 +56,4 @@ function covers(entry: Acceptance, part: FindingKey, { severity, location, messa
     (entry.file === undefined || entry.file === location.file) &&
     (entry.message === undefined || withoutLines(entry.message) === withoutLines(message))
   );
-}
-
-function staleFinding({ rule, permissions, message }: FindingKey, location: Location, remedy: string): Finding {
-  const about = permissions?.join(", ") ?? message;
-  return {
-    rule: STALE_ACCEPTANCE,
-    category: "drift",
-    severity: "warning",
-    message: `the accepted ${rule}${about ? ` (${about})` : ""} matches no finding`,
-    installs: [],
-    permissions: [],
-    location,
-    reason: "left in place, it would hide the fault if that came back",
-    related: [],
-    remedy,
-  };
 }

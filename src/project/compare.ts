@@ -6,7 +6,7 @@ import { partsOf } from "../model/finding-key.ts";
 import type { Location } from "../model/location.ts";
 import type { Cell, Matrix } from "../model/matrix.ts";
 import type { Need } from "../model/need.ts";
-import { gateText, grantScopeText, isRemote, scopeText } from "../model/scope-words.ts";
+import { gateText, grantScopeText, scopeText } from "../model/scope-words.ts";
 import { isAtLeast } from "../model/severity.ts";
 
 /** What a check saw on one side of a change. */
@@ -25,7 +25,7 @@ export function compareSides(before: Side, after: Side): Pick<DiffReport, "needs
   });
   const added = findingsOnlyIn(after, before, "some");
   return {
-    needs: changes(({ needs }) => needs.filter((need) => !isRemote(need)).map(useOf)),
+    needs: changes(({ needs }) => needs.map(useOf)),
     grants: changes(({ grants }) => grants.map((grant) => ({ scope: grantScopeText(grant), locate: grant.locate }))),
     findings: {
       added,

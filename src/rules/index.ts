@@ -8,6 +8,7 @@ import { ownerDelete } from "./owner-delete.ts";
 import { ownerFinalizers } from "./owner-finalizers.ts";
 import type { Rule } from "./rule.ts";
 import { shortMarkers } from "./short-markers.ts";
+import { staleAcceptance } from "./stale-acceptance.ts";
 import { staleRole } from "./stale-role.ts";
 import { unparsableFile } from "./unparsable-file.ts";
 import { unreadableInstall } from "./unreadable-install.ts";
@@ -24,6 +25,7 @@ export const RULES: Rule[] = [
   ownerDelete,
   shortMarkers,
   staleRole,
+  staleAcceptance,
   unparsableFile,
   unusedGrant,
   unresolvedCall,

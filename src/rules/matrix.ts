@@ -62,17 +62,19 @@ function cellsOf(
   const spare = named(findings.filter(({ category }) => category === "excess"));
 
   const groups = workloads.flatMap((workload) =>
-    needGroups(workload, access).map((needs) => ({ needs, isMet: !shortfallOf(needs[0], workload, access, catalog) })),
+    needGroups(workload, access).flatMap((group) => {
+      const needs = group.filter((need) => !isRemote(need));
+      return needs.length > 0
+        ? { permission: group[0], needs, isMet: !shortfallOf(group[0], workload, access, catalog) }
+        : [];
+    }),
   );
-  const wanted = groupBy(groups, ({ needs }) => permissionName(needs[0]));
+  const wanted = groupBy(groups, ({ permission }) => permissionName(permission));
   const granted = access
     .shippedRules(subject)
     .flatMap(({ rule }) => permissionsOf(rule))
     .filter((cell) => catalog.mayHold(cell));
-  const permissions: Permission[] = [
-    ...groups.flatMap(({ needs }) => needs.find((need) => !isRemote(need)) ?? []),
-    ...granted,
-  ];
+  const permissions: Permission[] = [...groups.map(({ permission }) => permission), ...granted];
 
   return uniqueBy(permissions, permissionName)
     .sort(comparePermissions)
