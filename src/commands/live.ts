@@ -5,6 +5,7 @@ import type { Reader } from "../cluster/reader.ts";
 import type { Removal } from "../cluster/stuck/controllers.ts";
 import { type LiveWorkload, liveRbac, liveWorkloads } from "../cluster/workloads.ts";
 import { Policy } from "../kube/policy.ts";
+import type { Install } from "../model/install.ts";
 import type { ProgramNeeds } from "../model/need.ts";
 import type { RepositoryOptions } from "../model/options.ts";
 import type { ObjectRef } from "../model/stuck.ts";
@@ -28,7 +29,12 @@ export async function surveyLive(
   const isNamed = ({ ref }: LiveWorkload): boolean => config.links.some(({ workload }) => workload === ref.name);
   const live = all.items.filter((workload) => found.has(workload) || isNamed(workload));
 
-  const survey = surveyOf(await liveInstalls(reader, live, rbac));
+  // What a chart grants only under a value is likely to belong to a feature that is off here too.
+  const charts = shipped.installs.filter(({ kind }) => kind === "helm");
+  const couldGrant: Install["couldGrant"] = (permission) =>
+    charts.map((chart) => chart.couldGrant?.(permission)).find((location) => location !== undefined);
+  const installs = await liveInstalls(reader, live, rbac);
+  const survey = surveyOf(installs.map((install) => ({ ...install, couldGrant })));
   const runsOurCode = new Set(survey.workloads.map(({ install }) => install));
   // Markers describe the repository's roles, and not the cluster's.
   return { survey: { ...survey, installs: [...runsOurCode], markers: [] }, live };

@@ -80,7 +80,8 @@ function weighedAgainstVariants(gap: Gap, variants: Access[]): Gap {
   const untied = granting.find((variant) =>
     agreeOnGate(need, workload.invocation, twinOf(workload, variant)?.invocation ?? workload.invocation),
   );
-  const isInTemplates = granting.length === 0 && access.install.kind === "helm" && access.install.couldGrant?.(need);
+  const isInTemplates =
+    granting.length === 0 && ["helm", "cluster"].includes(access.install.kind) && access.install.couldGrant?.(need);
   const name = isInTemplates ? "an optional value" : untied?.install.variant;
   if (name === undefined) return gap;
   const condition = `the chart grants this only with ${name}, and the code could not be shown to wait for that`;
