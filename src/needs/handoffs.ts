@@ -1,4 +1,5 @@
 // A client that is handed to a library with no model may be used for anything.
+import { glance } from "./values/namespaces.ts";
 import type { Graph } from "../go/flow/graph.ts";
 import type { Value } from "../go/flow/value.ts";
 import type { Call, Composite, Expr } from "../go/syntax/ast.ts";
@@ -73,7 +74,7 @@ function isClient(probe: Probe, value: Value): boolean {
 export function handoff(probe: Probe): void {
   const { flow, frame, node } = probe;
   const isGiven = operandsOf(node).some((operand) =>
-    flow.values(operand, frame).some((value) => isClient(probe, value)),
+    glance(probe, () => flow.values(operand, frame)).some((value) => isClient(probe, value)),
   );
   if (isGiven && !probe.name.startsWith("NewForConfig"))
     probe.unresolved(

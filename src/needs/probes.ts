@@ -1,4 +1,6 @@
 // Finds the places that library models speak of, and runs the models there.
+import { declOf, nameOf } from "../go/types/type.ts";
+import { isStandard } from "./policy.ts";
 import { calledTerms } from "../go/flow/calls.ts";
 import { judgeSite } from "../go/flow/conditions.ts";
 import type { Flow } from "../go/flow/flow.ts";
@@ -16,6 +18,7 @@ import type { Reader } from "./reader.ts";
 /** How many callers up a shared helper is told apart, and in how many frames at most. */
 const DEEPEST_SPLIT = 7;
 const MOST_FRAMES = 400;
+const STEPS_FOR_CALLEE = 40;
 
 /** A place where a request may be made. */
 export interface Place extends Site<Call | Composite> {
@@ -33,7 +36,7 @@ export function placesOf(flow: Flow): Place[] {
   const places: Place[] = [];
   for (const [name, sites] of graph.foreignCalls.entries()) {
     const models = modelsFor(name);
-    if (models.length > 0) places.push(...sites.map((site) => ({ ...site, name, models })));
+    for (const site of models.length > 0 ? sites : []) if (!isPlainlyOther(flow, site)) places.push({ ...site, name, models });
   }
   for (const { literals = {} } of LIBRARIES)
     for (const [type, model] of Object.entries(literals))
@@ -47,9 +50,8 @@ export function placesOf(flow: Flow): Place[] {
   );
   // A library's function may be kept in a variable, so that tests can replace it.
   for (const [count, sites] of graph.valueCalls.entries())
-    for (const site of count >= 2 ? sites : []) {
-      const terms = flow.memo.ask(flow.table, site, { cycle: [], cut: [] }, () =>
-        calledTerms(flow, site.node, flow.frameOf(site.func)),
+    for (const site of count >= 2 ? sites.filter((one) => mayHoldForeign(flow, one)) : []) {
+      const terms = flow.memo.ask(flow.table, site, { cycle: [], cut: [] }, () => flow.memo.briefly(STEPS_FOR_CALLEE, () => calledTerms(flow, site.node, flow.frameOf(site.func))),
       );
       for (const name of new Set(terms.map((term) => term.name)))
         if (graph.foreignMentions.has(name) && modelsFor(name).length > 0)
@@ -131,4 +133,17 @@ function passes(flow: Flow, site: Site, frame: Frame): boolean {
 
 function summary({ drafts, blindSpots }: Probe): string {
   return JSON.stringify([drafts.map(({ verb, resource, scope }) => [verb, resource, scope]), blindSpots.length]);
+}
+
+/** Whether a call's receiver or package is of the standard library, and has nothing to do with HTTP. */
+function isPlainlyOther({ checker }: Flow, { func, node }: Site<Call>): boolean {
+  const callee = checker.calleeOf(node, func);
+  const path = callee.kind === "foreign" ? callee.path : callee.kind === "method" && callee.receiver.kind !== "named" ? nameOf(callee.receiver)?.path : undefined;
+  return path !== undefined && path !== "net/http" && isStandard(path) && (callee.kind !== "method" || !declOf(callee.receiver));
+}
+
+/** Only a variable or a field that is declared with no function type of the repository's own can hold a library's. */
+function mayHoldForeign({ checker }: Flow, { func, node }: Site<Call>): boolean {
+  const type = checker.typeOf(node.callee, func);
+  return type.kind === "unknown" || type.kind === "func";
 }

@@ -137,7 +137,9 @@ function isErrorResult(flow: Flow, { func, node }: Site): boolean {
 
 /** The assignments to a field of this value. */
 export function writesTo(flow: Flow, owner: Value, name: string): PlacedWrite[] {
-  return flow.graph.fieldWrites.get(name).flatMap((write) => {
+  const writes = flow.graph.fieldWrites.get(name);
+  flow.memo.spend(writes.length >> 3);
+  return writes.flatMap((write) => {
     if (write.target.kind !== "Selector") return [];
     const base = { func: write.func, node: write.target.base };
     const frame = frameOfUse(flow, owner, base, name);

@@ -80,6 +80,9 @@ export class Flow implements Context {
   }
 
   remember(table: Table, key: unknown, compute: () => Value[]): Value[] {
-    return this.memo.get(table, key, VALUES, () => distinct(compute()));
+    const values = this.memo.get(table, key, VALUES, () => distinct(compute()));
+    // Many alternatives make every later step that much more work.
+    this.memo.spend(values.length >> 2);
+    return values;
   }
 }

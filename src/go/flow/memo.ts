@@ -79,14 +79,14 @@ export class Memo {
    * Works out a part of a question in a few steps, and settles for whatever that gives. `isFinal` tells the results
    * that are safe to keep even though they were reached inside a cycle.
    */
-  briefly<T>(steps: number, compute: () => T, isFinal: (result: T) => boolean): T {
+  briefly<T>(steps: number, compute: () => T, isFinal?: (result: T) => boolean): T {
     const outer = this.question;
     const own: Question = { base: this.depth - 1, stepsLeft: steps, cut: false };
     this.question = own;
     const result = compute();
     this.question = outer;
     outer.stepsLeft -= steps - own.stepsLeft;
-    if (isFinal(result)) this.leansOn = Number.POSITIVE_INFINITY;
+    if (isFinal?.(result)) this.leansOn = Number.POSITIVE_INFINITY;
     return result;
   }
 
@@ -112,6 +112,10 @@ export class Memo {
     this.leansOn = Math.min(leansOn, this.leansOn);
     this.settings |= settings;
     return result;
+  }
+
+  spend(steps: number): void {
+    this.question.stepsLeft -= steps;
   }
 
   /** Notes that the answers being worked out depend on a setting. */

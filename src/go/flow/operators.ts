@@ -14,7 +14,7 @@ import {
 import { MAYBE, NO, SOMETIMES, UNSURE, type Verdict, verdict, YES } from "./verdict.ts";
 
 /** More combinations of operands than this are not worked out. */
-const MOST_COMBINATIONS = 64;
+const MOST_COMBINATIONS = 24;
 
 /** Every way to take one value from each list, or nothing if there are too many. */
 export function combinations(lists: Value[][]): Value[][] | undefined {

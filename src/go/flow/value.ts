@@ -103,10 +103,16 @@ export function listOf(items: Value[][], taint = UNTAINTED): Collection {
   return { kind: "collection", type: UNKNOWN_TYPE, taint, node: undefined, frame: undefined, entries, exact: true };
 }
 
+/** A finding names no more settings than this. */
+const MOST_SETTINGS = 4;
+
 export function joinTaints(a: Taint, b: Taint): Taint {
   if (a === b || b.settings.length === 0) return a;
   if (a.settings.length === 0) return b;
-  return { settings: [...new Set([...a.settings, ...b.settings])], unsure: a.unsure || b.unsure };
+  // What is not known goes first, so that it is among those kept.
+  const [first, second] = b.unsure && !a.unsure ? [b, a] : [a, b];
+  const more = first.settings.length < MOST_SETTINGS ? second.settings.filter((one) => !first.settings.includes(one)) : [];
+  return more.length === 0 ? first : { settings: [...first.settings, ...more].slice(0, MOST_SETTINGS), unsure: first.unsure };
 }
 
 export function taintOf(values: readonly Value[]): Taint {
@@ -116,11 +122,11 @@ export function taintOf(values: readonly Value[]): Taint {
 /** Marks values as chosen by settings. What is not known anyway stays plain run-time data. */
 export function tainted(values: Value[], taint: Taint): Value[] {
   if (taint.settings.length === 0) return values;
-  return values.map((value) =>
-    isOpaque(value) && value.kind !== "result" && !value.taint.unsure
-      ? value
-      : { ...value, taint: joinTaints(value.taint, taint) },
-  );
+  return values.map((value) => {
+    const isPlainData = isOpaque(value) && value.kind !== "result" && value.kind !== "foreign" && !value.taint.unsure;
+    const joined = isPlainData ? value.taint : joinTaints(value.taint, taint);
+    return joined === value.taint ? value : { ...value, taint: joined };
+  });
 }
 
 /** Whether the source says nothing of what is inside this value. */
@@ -139,20 +145,26 @@ export function typed(values: Value[], type: Type): Value[] {
   return values.some(lacksType) ? values.map((value) => (lacksType(value) ? { ...value, type } : value)) : values;
 }
 
-/** More alternatives than this say nothing useful. */
-const MOST_VALUES = 512;
+/** More alternatives than this say nothing useful. Half-known strings are worth even less. */
+const MOST_VALUES = 200;
+const MOST_TEXTS = 8;
+const alreadyDistinct = new WeakSet<Value[]>();
 
 export function distinct(values: Value[]): Value[] {
-  if (values.length < 2) return values;
+  if (values.length < 2 || alreadyDistinct.has(values)) return values;
   const found = new Map<unknown, Value>();
-  for (const value of values) {
+  let texts = 0;
+  for (const one of values) {
+    const value = found.size >= MOST_VALUES || (one.kind === "text" && ++texts > MOST_TEXTS) ? unknown() : one;
     const key = keyOf(value);
     const earlier = found.get(key);
-    const same = !earlier || earlier.taint === value.taint;
-    found.set(key, same ? (earlier ?? value) : { ...earlier, taint: joinTaints(earlier.taint, value.taint) });
-    if (found.size > MOST_VALUES) return [...found.values(), unknown()];
+    const taint = earlier && joinTaints(earlier.taint, value.taint);
+    found.set(key, !earlier ? value : !taint || taint === earlier.taint ? earlier : { ...earlier, taint });
+    if (found.size > MOST_VALUES) break;
   }
-  return [...found.values()];
+  const kept = [...found.values()];
+  alreadyDistinct.add(kept);
+  return kept;
 }
 
 /** Equal for copies of one value that differ only in their taint. */

@@ -20,7 +20,7 @@ export function variableValues(flow: Flow, variable: Variable, offset: number, f
 
 /** Goes back through the writes until one is sure to have happened. */
 function reaching(flow: Flow, variable: Variable, offset: number, frame: Frame, home: Frame): Value[] {
-  const values: Value[] = [];
+  let values: Value[] = [];
   let taint = UNTAINTED;
   let covered = false;
   for (const write of variable.writes.toReversed()) {
@@ -37,7 +37,7 @@ function reaching(flow: Flow, variable: Variable, offset: number, frame: Frame, 
     taint = joinTaints(taint, taintFrom(outcome));
     if (outcome.level === NO) continue;
     const { values: written, replaces } = stored(flow, write, flow.checker.typeOfVariable(variable), writer);
-    values.push(...distinct(written));
+    values = values.length === 0 ? written : distinct([...values, ...written]);
     if (isSaturated(values, flow.checker.typeOfVariable(variable))) break;
     covered ||= isEarlier && replaces && (outcome.level === YES || write.source.kind === "address");
   }

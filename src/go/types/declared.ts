@@ -34,6 +34,8 @@ export type Member =
   /** Not declared in what is read, so it belongs to a foreign type: at the end of one of these paths. */
   | { kind: "foreign"; vias: string[][] };
 
+const FOREIGN_MEMBER: Member = { kind: "foreign", vias: [[]] };
+
 interface Embedded {
   type: Type;
   via: string[];
@@ -132,6 +134,7 @@ export class DeclaredTypes {
 
   member(type: Type, name: string): Member {
     const bare = pointee(type);
+    if (bare.kind === "foreign" || bare.kind === "unknown") return FOREIGN_MEMBER;
     if (bare.kind !== "named" || bare.args.length > 0) return this.findMember(bare, name);
     const known = this.members.get(bare.decl) ?? new Map<string, Member>();
     const member = known.get(name) ?? this.findMember(bare, name);

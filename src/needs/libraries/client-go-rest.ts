@@ -5,7 +5,7 @@ import { each, type Library } from "../library.ts";
 import type { Probe, Target } from "../probe.ts";
 import { groupAccessor } from "../values/clientsets.ts";
 import { isElsewhere } from "../values/clusters.ts";
-import { CLUSTER, givenName, scopesOf, UNKNOWN_SCOPE } from "../values/namespaces.ts";
+import { CLUSTER, givenName, glance,  scopesOf, UNKNOWN_SCOPE } from "../values/namespaces.ts";
 import { argOf, isResult, lineage, parentOf, pathOf, restOf, textOf, textsOf } from "../values/terms.ts";
 
 const VERBS: Record<string, string> = {
@@ -197,7 +197,7 @@ function plainHttp(probe: Probe): void {
   if (probe.path !== "net/http" && !probe.receivers().some((client) => pathOf(client) === "net/http")) return;
   const isRequest = probe.name.startsWith("NewRequest");
   const methodAt = probe.name === "NewRequestWithContext" ? 1 : 0;
-  for (const url of probe.arg(isRequest ? methodAt + 1 : 0)) {
+  for (const url of glance(probe, () => probe.arg(isRequest ? methodAt + 1 : 0))) {
     const parts = partsOfUrl(probe, url);
     for (const method of !parts ? [] : isRequest ? textsOf(probe.flow, probe.arg(methodAt)) : [probe.name])
       if (parts) send(probe, method, parts, "this HTTP request goes to the API server");

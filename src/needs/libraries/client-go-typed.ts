@@ -7,7 +7,7 @@ import type { Library, Model } from "../library.ts";
 import type { Probe, Request, Target } from "../probe.ts";
 import { typedClientOf } from "../values/clientsets.ts";
 import { isElsewhere } from "../values/clusters.ts";
-import { CLUSTER, givenName, objectName, scopesOf, UNKNOWN_SCOPE } from "../values/namespaces.ts";
+import { CLUSTER, givenName, glance,  objectName, scopesOf, UNKNOWN_SCOPE } from "../values/namespaces.ts";
 import { resourcesOf } from "../values/objects.ts";
 import { resourceTargets } from "../values/schema.ts";
 import { narrowing, selectorOfOptions } from "../values/selectors.ts";
@@ -152,7 +152,7 @@ function scopes(probe: Probe, verb: string, namespace: Value[] | undefined): Sco
 function naming(probe: Probe, verb: string, subresource: string | undefined, first: number): Partial<Request> {
   if (verb === "list" || verb === "watch") return narrowing(probe, selectorOfOptions(probe, probe.arg(-1)));
   if (verb === "deletecollection" || (verb === "create" && !subresource)) return {};
-  const given = probe.arg(first);
+  const given = glance(probe, () => probe.arg(first));
   return { name: given.some(({ kind }) => kind === "instance") ? objectName(probe, given) : givenName(probe, given) };
 }
 

@@ -4,7 +4,7 @@ import { nameOf } from "../../go/types/type.ts";
 import type { Scope } from "../../model/need.ts";
 import { each, type Library, type Model } from "../library.ts";
 import type { Probe, Request, Target } from "../probe.ts";
-import { CLUSTER, objectName, objectScopes, scopesOf, UNKNOWN_SCOPE } from "../values/namespaces.ts";
+import { CLUSTER, glance, objectName, objectScopes, scopesOf, UNKNOWN_SCOPE } from "../values/namespaces.ts";
 import { isUnstructured, resourcesOf, typeResource } from "../values/objects.ts";
 import { narrowing, selectorOf } from "../values/selectors.ts";
 import { argOf, fieldOf, isResult, isUnset, parentOf, pathOf, textOf, typeName } from "../values/terms.ts";
@@ -102,7 +102,7 @@ export function objectsOf(probe: Probe, index: number, verbs: string[]): { targe
     resourcesOf(probe, [object]).some((one) => one?.plural === target.plural);
   return targets.map((target) => ({
     target,
-    objects: () => probe.arg(index).filter((object) => targets.length === 1 || isOf(target, object)),
+    objects: () => (typeResource(probe, probe.argType(index)) ? glance(probe, () => probe.arg(index)) : probe.arg(index)).filter((object) => targets.length === 1 || isOf(target, object)),
   }));
 }
 
@@ -215,7 +215,7 @@ function get(probe: Probe): void {
       clients,
       target,
       "get",
-      () => addressed(probe, probe.arg(1)),
+      () => addressed(probe, glance(probe, () => probe.arg(1))),
       !typeResource(probe, probe.argType(2)) && objects().every(({ type }) => isUnstructured(type)),
     );
 }

@@ -3,7 +3,7 @@ import type { Value } from "../../go/flow/value.ts";
 import type { Scope } from "../../model/need.ts";
 import { each, type Library } from "../library.ts";
 import type { Probe, Target } from "../probe.ts";
-import { inNamespace, objectScopes, UNKNOWN_SCOPE } from "../values/namespaces.ts";
+import { glance, inNamespace, objectScopes, UNKNOWN_SCOPE } from "../values/namespaces.ts";
 import { resourcesOf, typeResource } from "../values/objects.ts";
 import { isResult, isUnset, lineage, pathOf, typeName } from "../values/terms.ts";
 
@@ -30,9 +30,10 @@ function apiOf({ flow }: Probe, recorder: Value): Target | undefined {
 /** An event goes to its object's namespace, and to `default` if the object has none. */
 function scopesOfEvent(probe: Probe): Scope[] {
   const declared = typeResource(probe, probe.argType(0));
-  const targets = declared ? [declared] : resourcesOf(probe, probe.arg(0));
+  const objects = glance(probe, () => probe.arg(0));
+  const targets = declared ? [declared] : resourcesOf(probe, objects);
   if (targets.length > 0 && targets.every((target) => target?.namespaced === false)) return [inNamespace("default")];
-  return targets.some((target) => target?.namespaced === false) ? [UNKNOWN_SCOPE] : objectScopes(probe, probe.arg(0));
+  return targets.some((target) => target?.namespaced === false) ? [UNKNOWN_SCOPE] : objectScopes(probe, objects);
 }
 
 function record(probe: Probe): void {

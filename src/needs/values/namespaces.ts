@@ -7,6 +7,7 @@ import type { Reader } from "../reader.ts";
 import { typeResource } from "./objects.ts";
 import { argOf, fieldOf, isResult, isUnset, pathOf, textsOf, typeName } from "./terms.ts";
 
+const STEPS_FOR_NAME = 300;
 const WATCHED_TYPE: Type = { kind: "foreign", path: "", name: "watched namespace", args: [] };
 /** The namespace of whichever object is being reconciled. */
 const WATCHED = unknown(WATCHED_TYPE);
@@ -66,14 +67,20 @@ export function scopesOf({ flow }: Reader, values: Value[], empty: Scope = UNKNO
 }
 
 export function objectScopes(reader: Reader, objects: Value[]): Scope[] {
-  return scopesOf(
-    reader,
-    objects.flatMap((object) => namespaceOf(reader, object)),
-  );
+  return scopesOf(reader, glance(reader, () => objects.flatMap((object) => namespaceOf(reader, object))));
+}
+
+/** A namespace or a name that is fixed is found in a few steps. Most are run-time data, and not worth chasing. */
+export function glance<T>({ flow }: Reader, look: () => T): T {
+  return flow.memo.briefly(STEPS_FOR_NAME, look);
 }
 
 /** The name that RBAC sees in a request for this object or key: a string if it is known. */
 export function objectName(reader: Reader, objects: Value[]): string | true {
+  return objects.length > 3 ? true : glance(reader, () => nameIn(reader, objects));
+}
+
+function nameIn(reader: Reader, objects: Value[]): string | true {
   const { flow } = reader;
   const names = objects.flatMap((object): (string | true)[] => {
     if (isResult(object, "ObjectKeyFromObject")) return [objectName(reader, argOf(flow, object, 0))];
