@@ -1,5 +1,5 @@
 // A client that is handed to a library with no model may be used for anything.
-import { glance } from "./values/namespaces.ts";
+
 import type { Graph } from "../go/flow/graph.ts";
 import type { Value } from "../go/flow/value.ts";
 import type { Call, Composite, Expr } from "../go/syntax/ast.ts";
@@ -10,8 +10,9 @@ import { clientsOf } from "./libraries/controller-runtime-cache.ts";
 import { isModelled } from "./libraries/index.ts";
 import { isStandard } from "./policy.ts";
 import type { Probe } from "./probe.ts";
-import { GENERATED_CLIENT } from "./values/clientsets.ts";
+import { GENERATED_CLIENT, GENERATED_INFORMER } from "./values/clientsets.ts";
 import { isElsewhere } from "./values/clusters.ts";
+import { glance } from "./values/namespaces.ts";
 import { isResult, isUnset, pathOf, typeName } from "./values/terms.ts";
 
 const MAY_BE_CLIENT = /client|mgr|manager|kube|k8s|config|cfg|reader|^cs?$|^cli?$|^r$/i;
@@ -41,7 +42,8 @@ function isOutside(path: string | undefined): path is string {
     !isStandard(path) &&
     !isModelled(path) &&
     !GENERATED_CLIENT.test(path) &&
-    !/\/(informers?|listers?|externalversions)(\/|$)|log|zap/.test(path)
+    !GENERATED_INFORMER.test(path) &&
+    !/log|zap/.test(path)
   );
 }
 

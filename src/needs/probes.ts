@@ -1,19 +1,21 @@
 // Finds the places that library models speak of, and runs the models there.
-import { declOf, nameOf } from "../go/types/type.ts";
-import { isStandard } from "./policy.ts";
+
 import { calledTerms } from "../go/flow/calls.ts";
-import { judgeSite } from "../go/flow/conditions.ts";
+import { judgeGuards } from "../go/flow/conditions.ts";
 import type { Flow } from "../go/flow/flow.ts";
 import type { Frame } from "../go/flow/frame.ts";
 import { callersOf } from "../go/flow/parameters.ts";
 import { NO } from "../go/flow/verdict.ts";
 import type { Call, Composite } from "../go/syntax/ast.ts";
-import { type Func, lastName, type Site } from "../go/types/symbols.ts";
+import { guardsAt, testedBy } from "../go/types/guard.ts";
+import { type Func, lastName, type Site, textOf } from "../go/types/symbols.ts";
+import { declOf, nameOf, typeKey } from "../go/types/type.ts";
 import { handoff, possibleHandoffs } from "./handoffs.ts";
-import { LIBRARIES } from "./libraries/index.ts";
+import { isModelled, LIBRARIES } from "./libraries/index.ts";
 import type { Model } from "./library.ts";
 import { Probe } from "./probe.ts";
 import type { Reader } from "./reader.ts";
+import { GENERATED_CLIENT, GENERATED_INFORMER } from "./values/clientsets.ts";
 
 /** How many callers up a shared helper is told apart, and in how many frames at most. */
 const DEEPEST_SPLIT = 7;
@@ -36,7 +38,8 @@ export function placesOf(flow: Flow): Place[] {
   const places: Place[] = [];
   for (const [name, sites] of graph.foreignCalls.entries()) {
     const models = modelsFor(name);
-    for (const site of models.length > 0 ? sites : []) if (!isPlainlyOther(flow, site)) places.push({ ...site, name, models });
+    for (const site of models.length > 0 ? sites : [])
+      if (!isPlainlyOther(flow, site)) places.push({ ...site, name, models });
   }
   for (const { literals = {} } of LIBRARIES)
     for (const [type, model] of Object.entries(literals))
@@ -51,7 +54,8 @@ export function placesOf(flow: Flow): Place[] {
   // A library's function may be kept in a variable, so that tests can replace it.
   for (const [count, sites] of graph.valueCalls.entries())
     for (const site of count >= 2 ? sites.filter((one) => mayHoldForeign(flow, one)) : []) {
-      const terms = flow.memo.ask(flow.table, site, { cycle: [], cut: [] }, () => flow.memo.briefly(STEPS_FOR_CALLEE, () => calledTerms(flow, site.node, flow.frameOf(site.func))),
+      const terms = flow.memo.ask(flow.table, site, { cycle: [], cut: [] }, () =>
+        flow.memo.briefly(STEPS_FOR_CALLEE, () => calledTerms(flow, site.node, flow.frameOf(site.func))),
       );
       for (const name of new Set(terms.map((term) => term.name)))
         if (graph.foreignMentions.has(name) && modelsFor(name).length > 0)
@@ -104,7 +108,9 @@ export function readPlace(reader: Reader, place: Place): Reading[] {
     // A closure that a library calls is told apart by the runs of the function that makes it.
     if (top.parent && (open || !top.signature?.params.length))
       return split(top.parent, (outer) => descend(outer.closure(top)), calls, sameFor, parent);
-    const fresh = callers.filter(({ func }) => func !== top && !calls.some((call) => call.func === func));
+    const fresh = callers.filter(
+      ({ func, outcome }) => outcome().level !== NO && func !== top && !calls.some((call) => call.func === func),
+    );
     if (open || fresh.length === 0 || fresh.length > framesLeft) return [{ probe, calls }];
     return fresh.flatMap(({ func, node, outer }) => {
       const enter = (caller: Frame): Frame | undefined =>
@@ -122,12 +128,20 @@ export function readPlace(reader: Reader, place: Place): Reading[] {
   );
 }
 
+/** Whether the guards that test the function's own arguments let a call through. The others are the same in any run. */
 function passes(flow: Flow, site: Site, frame: Frame): boolean {
+  if (!frame.call) return true;
+  const { func, node } = site;
+  const names = (func.signature?.params ?? []).flatMap(({ name }) => (name && name.name !== "ctx" ? name.name : []));
+  const mention = new RegExp(`(?<![\\w.])(${names.join("|")})\\b(?!\\.(Spec|Status|Get))`);
+  const guards = guardsAt(flow.checker.bodyOf(func).guards, node.start).filter(({ test }) =>
+    testedBy(test).some((tested) => names.length > 0 && mention.test(textOf({ func, node: tested }))),
+  );
   return flow.memo.ask(
     frame.memo,
-    `passes ${site.node.start}`,
+    `passes ${node.start}`,
     { cycle: true, cut: true },
-    () => judgeSite(flow, site, frame).level !== NO,
+    () => judgeGuards(flow, guards, frame).level !== NO,
   );
 }
 
@@ -135,15 +149,36 @@ function summary({ drafts, blindSpots }: Probe): string {
   return JSON.stringify([drafts.map(({ verb, resource, scope }) => [verb, resource, scope]), blindSpots.length]);
 }
 
-/** Whether a call's receiver or package is of the standard library, and has nothing to do with HTTP. */
+/** Whether declared types show that a call is none of a modelled library's, so that its receiver need not be traced. */
 function isPlainlyOther({ checker }: Flow, { func, node }: Site<Call>): boolean {
   const callee = checker.calleeOf(node, func);
-  const path = callee.kind === "foreign" ? callee.path : callee.kind === "method" && callee.receiver.kind !== "named" ? nameOf(callee.receiver)?.path : undefined;
-  return path !== undefined && path !== "net/http" && isStandard(path) && (callee.kind !== "method" || !declOf(callee.receiver));
+  if (callee.kind === "method" && callee.member.kind === "abstract") {
+    const signature = callee.member.type;
+    if (signature.kind !== "func" || signature.scope.file.package.generator) return false;
+    // The repository's own interface stands for a client only if it speaks of Kubernetes types.
+    const paths = [...signature.node.params, ...signature.node.results].map(({ type }) =>
+      checker.types.resolve(type, signature.scope),
+    );
+    return !paths.some((type) => /k8s\.io\//.test(typeKey(type)));
+  }
+  const receiver = callee.kind === "method" && !declOf(callee.receiver) ? nameOf(callee.receiver) : undefined;
+  const path = callee.kind === "foreign" ? callee.path : receiver?.path;
+  return (
+    path !== undefined &&
+    path !== "net/http" &&
+    !isModelled(path) &&
+    !GENERATED_CLIENT.test(path) &&
+    !GENERATED_INFORMER.test(path) &&
+    !/k8s|kube|client|record/i.test(receiver?.name ?? "")
+  );
 }
 
-/** Only a variable or a field that is declared with no function type of the repository's own can hold a library's. */
+/** A library's function is kept under a name like its own, as in `var setOwner = controllerutil.SetOwnerReference`. */
 function mayHoldForeign({ checker }: Flow, { func, node }: Site<Call>): boolean {
-  const type = checker.typeOf(node.callee, func);
-  return type.kind === "unknown" || type.kind === "func";
+  const symbol = checker.names.symbolOf(node.callee, func);
+  const isGlobal = symbol?.kind === "variable" && symbol.role === "global";
+  return (
+    isGlobal ||
+    /^(get|list|create|update|patch|apply|delete|watch|set\w*(owner|controller))/i.test(lastName(node.callee) ?? "")
+  );
 }

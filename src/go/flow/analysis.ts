@@ -6,7 +6,7 @@ import { type Context, Flow, type Models, type Reach } from "./flow.ts";
 import { buildGraph, type CallbackPolicy } from "./graph-builder.ts";
 import { Liveness } from "./liveness.ts";
 import { Memo } from "./memo.ts";
-import { ALWAYS, MAYBE, USUAL } from "./verdict.ts";
+import { ALWAYS, MAYBE, SOMETIMES, USUAL, type Verdict } from "./verdict.ts";
 
 /** One program, ready for questions under whichever launch `flow.settings` is set to. */
 export interface Analysis {
@@ -16,6 +16,7 @@ export interface Analysis {
 
 /** While a value is worked out, the guards of this many callers above a write decide whether the write counts. */
 const GUARDED_LEVELS = 3;
+const MOST_TURNS = 2;
 
 /**
  * What runs depends on values, and values depend on what runs. To end that circle, values go by a short-sighted
@@ -29,7 +30,21 @@ export function analyze(checker: Checker, main: GoPackage, models: Models, callb
   const isLeftOut = leftOutBy(new Flow(context, everything));
   const common = { memo, graph, isLeftOut: isLeftOut ?? (() => false), enough: MAYBE };
   let reach = isLeftOut ? new Liveness(common) : everything;
-  for (let level = 0; level < GUARDED_LEVELS; level++) reach = new Liveness({ ...common, flow: () => flow, above: reach });
-  const flow: Flow = new Flow(context, reach);
+  for (let level = 0; level < GUARDED_LEVELS; level++)
+    reach = new Liveness({ ...common, flow: () => flow, above: reach });
+  const flow: Flow = new Flow(context, shallow(reach));
   return { flow, liveness: new Liveness({ ...common, flow: () => flow, enough: USUAL }) };
+}
+
+/** A guard needs values, which need to know what runs, which needs guards. Past a few such turns, everything runs. */
+function shallow(reach: Reach): Reach {
+  let turns = 0;
+  const bounded = (ask: () => Verdict): Verdict => {
+    if (turns >= MOST_TURNS) return SOMETIMES;
+    turns++;
+    const outcome = ask();
+    turns--;
+    return outcome;
+  };
+  return { of: (vertex) => bounded(() => reach.of(vertex)), along: (edge) => bounded(() => reach.along(edge)) };
 }

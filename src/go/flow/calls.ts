@@ -1,6 +1,6 @@
 import { settingResult } from "../settings/flags.ts";
 import type { Call, Expr, Return } from "../syntax/ast.ts";
-import { lastName } from "../types/symbols.ts";
+import { type Func, lastName } from "../types/symbols.ts";
 import { pointee, type Type, UNKNOWN_TYPE } from "../types/type.ts";
 import { appended, lengthOf } from "./collections.ts";
 import { judgeSite } from "./conditions.ts";
@@ -13,7 +13,8 @@ import { standardResult } from "./standard.ts";
 import {
   type Foreign,
   isNil,
-  isOpaque, isSaturated, 
+  isOpaque,
+  isSaturated,
   joinTaints,
   type MemberOf,
   type Result,
@@ -30,6 +31,8 @@ import { zeroOf } from "./writes.ts";
 /** Calls are followed this deep, and into this many implementations of an interface. */
 const DEEPEST_CALL = 14;
 const MOST_TARGETS = 64;
+/** In characters. */
+const LONGEST_READER = 1200;
 
 /** Where a call goes: runs of functions that are read, and terms for foreign code. */
 export interface Entered {
@@ -108,6 +111,9 @@ export function resultsOf(flow: Flow, call: Call, frame: Frame, index: number): 
   if (callee.kind === "method" && /^DeepCopy(Object)?$/.test(callee.selector.name.name))
     return receiversOf(flow, call, frame);
   const type = checker.resultType(call, frame.func, index);
+  if (callee.kind === "method" && flow.models.isForeignData(callee.receiver, callee.selector.name.name))
+    return [unknown(type)];
+  if (callee.kind === "func" && isRunTimeWork(flow, callee.func, type)) return [unknown(type)];
   const { frames, terms, open } = enteredBy(flow, call, frame);
   const isTooMuch = frame.depth >= DEEPEST_CALL || frames.length > MOST_TARGETS;
   const values = isTooMuch
@@ -188,5 +194,15 @@ function builtin(flow: Flow, name: string, call: Call, frame: Frame): Value[] {
   if (!checker.newsType(first, frame.func)) return flow.values(first, frame);
   return zeroOf(flow, checker.types.resolve(first, frame.func), call, frame).map((value) =>
     value.kind === "instance" ? { ...value, zero: false } : unknown(value.type),
+  );
+}
+
+/** What reads a setting is short. A long function, or one that waits on something, computes a plain value from data. */
+function isRunTimeWork(flow: Flow, { node, signature, file }: Func, result: Type): boolean {
+  if (result.kind !== "basic" || result.name === "any") return false;
+  const waits = signature?.params.some(({ type }) => lastName(type) === "Context") && signature.results.length > 1;
+  return (
+    (waits || node.end - node.start > LONGEST_READER) === true &&
+    !flow.models.readsSettings.test(file.text.slice(node.start, node.end))
   );
 }

@@ -1,5 +1,5 @@
 import type { Call, Composite } from "../syntax/ast.ts";
-import { lastName } from "../types/symbols.ts";
+import type { Write } from "../types/symbols.ts";
 import { type Type, typeKey } from "../types/type.ts";
 import { judgeSite } from "./conditions.ts";
 import { frameOfUse } from "./fields.ts";
@@ -8,7 +8,8 @@ import type { Frame } from "./frame.ts";
 import { compare } from "./operators.ts";
 import {
   type Collection,
-  constant, distinct,
+  constant,
+  distinct,
   type Entry,
   isNil,
   joinTaints,
@@ -61,7 +62,10 @@ export function appended(flow: Flow, call: Call, frame: Frame): Value[] {
       taint: taintOf(sides.flat()),
       node: undefined,
       frame,
-      entries: kept, exact: exact && kept.length === entries.length }];
+      entries: kept,
+      exact: exact && kept.length === entries.length,
+    },
+  ];
 }
 
 /** A collection's entries, with those that are assigned to it later. Anything else has one unknown entry. */
@@ -69,7 +73,12 @@ export function entriesOf(flow: Flow, value: Value): Contents {
   if (value.kind !== "collection" || !value.node || !value.frame) return contentsOf(flow, value);
   // Copies of a collection differ only in their taint, so they share this answer.
   const plain = { ...value, taint: UNTAINTED };
-  const { entries, exact, taint } = flow.memo.get<Contents>(value.frame.memo, value.entries, { cycle: plain, cut: LOST }, () => contentsOf(flow, plain));
+  const { entries, exact, taint } = flow.memo.get<Contents>(
+    value.frame.memo,
+    value.entries,
+    { cycle: plain, cut: LOST },
+    () => contentsOf(flow, plain),
+  );
   return { entries, exact: exact && value.exact, taint: joinTaints(value.taint, taint) };
 }
 
@@ -93,8 +102,7 @@ function contentsOf(flow: Flow, value: Value): Contents {
       ? flow.graph.elementWrites.get(typeKey(flow.checker.types.underlying(value.type)))
       : [];
   for (const write of writes) {
-    if (write.target.kind !== "Index" || !mayAlias(value, write.func, lastName(write.target.base), writes.length))
-      continue;
+    if (write.target.kind !== "Index" || !mayAlias(flow, value, write)) continue;
     const frame = frameOfUse(flow, value, { func: write.func, node: write.target.base });
     const outcome =
       frame && and(flow.reach.of(write.func), judgeSite(flow, { func: write.func, node: write.target }, frame));
@@ -103,7 +111,11 @@ function contentsOf(flow: Flow, value: Value): Contents {
     if (outcome.level === NO) continue;
     const keys = flow.values(write.target.indices[0], frame);
     taint = joinTaints(taint, taintOf(keys));
-    added.push({ keys, values: () => flow.remember(frame.memo, write, () => stored(flow, write, flow.checker.elementType(value.type), frame).values) });
+    added.push({
+      keys,
+      values: () =>
+        flow.remember(frame.memo, write, () => stored(flow, write, flow.checker.elementType(value.type), frame).values),
+    });
   }
   return {
     entries: added.length > 0 ? [...own, ...added] : own,
@@ -112,13 +124,14 @@ function contentsOf(flow: Flow, value: Value): Contents {
   };
 }
 
-/** Common types such as `map[string]string` are written all over, so only the writes nearby are looked at. */
-function mayAlias(value: Value, writer: Frame["func"], name: string | undefined, candidates: number): boolean {
-  if (candidates <= 24 || !("frame" in value) || !value.frame) return true;
-  return (
-    value.frame.related(writer) !== undefined ||
-    (name !== undefined && value.frame.func.file.package === writer.file.package)
-  );
+/** Slices and maps of plain values are written all over, so for those only the writes nearby are looked at. */
+function mayAlias(flow: Flow, value: Value, { func, target }: Write): boolean {
+  const frame = "frame" in value ? value.frame : undefined;
+  if (!frame || frame.related(func)) return true;
+  const shape = flow.checker.types.underlying(value.type);
+  if (shape.kind !== "map") return false;
+  const isShared = target.kind === "Index" && (target.base.kind === "Selector" || frame.func.node.kind === "ValueSpec");
+  return shape.element.kind !== "basic" || (isShared && frame.func.file.package === func.file.package);
 }
 
 export function elementsOf(flow: Flow, collections: Value[]): Value[] {

@@ -8,7 +8,7 @@ import type { Flow } from "./flow.ts";
 import type { Frame } from "./frame.ts";
 import type { Fallbacks } from "./memo.ts";
 import { compare } from "./operators.ts";
-import { constant, isData, isNil, isOpaque, unknown, type Value } from "./value.ts";
+import { constant, distinct, isData, isNil, isOpaque, tainted, unknown, type Value } from "./value.ts";
 import {
   ALWAYS,
   agreed,
@@ -48,15 +48,22 @@ export function judgeGuards(flow: Flow, guards: Guard[], frame: Frame): Verdict 
 function judge(flow: Flow, test: Test, frame: Frame): Verdict {
   if (test.kind === "chance") return SOMETIMES;
   return flow.memo.get(frame.memo, test, UNDECIDED, () => {
-    if (test.kind === "past") return not(some(test.exits, (tests) => every(tests, (inner) => judge(flow, inner, frame))));
+    if (test.kind === "past")
+      return not(some(test.exits, (tests) => every(tests, (inner) => judge(flow, inner, frame))));
     const steps = test.kind === "loop" ? STEPS_FOR_LOOP : STEPS_FOR_TEST;
-    return flow.memo.briefly(steps, () => judgeOnce(flow, test, frame), ({ level }) => level === MAYBE);
+    return flow.memo.briefly(
+      steps,
+      () => judgeOnce(flow, test, frame),
+      ({ level }) => level === MAYBE,
+    );
   });
 }
 
 function judgeOnce(flow: Flow, test: Exclude<Test, { kind: "past" | "chance" }>, frame: Frame): Verdict {
-  if (test.kind === "loop") return test.collection ? hasElements(flow, flow.values(test.collection, frame)) : verdict(USUAL);
-  if (test.kind === "condition") return test.holds ? truthOf(flow, test.expr, frame) : not(truthOf(flow, test.expr, frame));
+  if (test.kind === "loop")
+    return test.collection ? hasElements(flow, flow.values(test.collection, frame)) : verdict(USUAL);
+  if (test.kind === "condition")
+    return test.holds ? truthOf(flow, test.expr, frame) : not(truthOf(flow, test.expr, frame));
   const matches = (value: Expr): Verdict => matchesCase(flow, test, value, frame);
   return and(test.values.length > 0 ? some(test.values, matches) : ALWAYS, not(some(test.excluded, matches)));
 }
@@ -116,4 +123,21 @@ function comesFromSetting({ checker }: Flow, error: Expr, { func }: Frame): bool
 export function valuesOfVerdict(outcome: Verdict): Value[] {
   if (outcome.level === YES || outcome.level === NO) return [constant(outcome.level === YES, taintFrom(outcome))];
   return [outcome.level === UNSURE ? unknown(UNKNOWN_TYPE, taintFrom(outcome)) : unknown()];
+}
+
+/** Whether a place is reached in any run of its function. */
+export function runs(flow: Flow, site: Site): Verdict {
+  const running = flow.reach.of(site.func);
+  return running.level === NO ? running : and(running, judgeSite(flow, site, flow.frameOf(site.func)));
+}
+
+/** The values from those sources that run. Where all sources give the same, which of them run does not matter. */
+export function ofRunning<Source>(given: Map<Source, Value[]>, outcomeOf: (source: Source) => Verdict): Value[] {
+  const all = distinct([...given.values()].flat());
+  if (given.size === 1 || all.length === 1 || all.every(isData)) return all;
+  const running = [...given].flatMap(([source, values]) => {
+    const outcome = values.every(isData) ? SOMETIMES : outcomeOf(source);
+    return outcome.level === NO ? [] : outcome.level === UNSURE ? tainted(values, taintFrom(outcome)) : values;
+  });
+  return running.length > 0 ? running : all;
 }

@@ -87,6 +87,8 @@ function selection(flow: Flow, expr: Selector, frame: Frame): Value[] {
   if (member.kind === "method" && !checker.isOpaque(member.func)) return named(flow, expr.name, member.func, frame);
   const isModelled = Object.hasOwn(models.fields, name);
   if (member.kind === "field" && !isModelled && models.isData(member)) return [unknown(member.type)];
+  if (member.kind === "foreign" && !isModelled && models.isForeignData(checker.typeOf(expr.base, frame.func), name))
+    return [unknown()];
   const owners = typed(flow.values(expr.base, frame), checker.typeOf(expr.base, frame.func));
   const modelled =
     member.kind !== "field" || models.isData(member) ? isModelled && models.fields[name]?.(flow, owners) : undefined;

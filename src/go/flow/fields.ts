@@ -3,12 +3,12 @@ import type { Call, Composite, Expr } from "../syntax/ast.ts";
 import type { StructField } from "../types/declared.ts";
 import { isWithin, type Site, type Write } from "../types/symbols.ts";
 import { declOf, type Type, typeKey, UNKNOWN_TYPE } from "../types/type.ts";
-import { judgeSite } from "./conditions.ts";
+import { judgeSite, ofRunning, runs } from "./conditions.ts";
 import { isConcrete } from "./expressions.ts";
 import type { Flow } from "./flow.ts";
 import { type Frame, mayCoincide } from "./frame.ts";
-import { isNil, memberOf, tainted, typed, UNTAINTED, unknown, type Value } from "./value.ts";
-import { and, NO, taintFrom, UNSURE } from "./verdict.ts";
+import { isNil, isSaturated, memberOf, typed, UNTAINTED, unknown, type Value } from "./value.ts";
+import { NO } from "./verdict.ts";
 import { type PlacedWrite, settle, zeroOf } from "./writes.ts";
 
 /** The values of `owner.name`, by the type that the owner turns out to have. */
@@ -65,6 +65,13 @@ function declaredField(flow: Flow, owner: Value, field: StructField, reader: Sit
   if (isNil(owner)) return [];
   const read = (): Value[] => {
     const outside = fromOutside(flow, owner.type, field);
+    if (
+      outside &&
+      isSaturated(outside.values, field.type) &&
+      !flow.graph.fieldWrites.get(field.name).some(({ source }) => source.kind === "address") &&
+      owner.kind !== "instance"
+    )
+      return outside.values;
     const initial =
       owner.kind === "instance"
         ? givenBy(flow, owner.node, owner.frame, owner.type, field)
@@ -119,13 +126,8 @@ function everGiven(flow: Flow, owner: Type, field: StructField): Value[] {
   const literals = decl ? flow.graph.literals.get(typeKey(owner)) : [];
   // `return T{}, err` makes nothing that is used.
   const filled = literals.filter((site) => site.node.elements.length > 0 || !isErrorResult(flow, site));
-  const values = filled.flatMap((site) => {
-    const running = flow.reach.of(site.func);
-    const outcome = running.level === NO ? running : and(running, judgeSite(flow, site, flow.frameOf(site.func)));
-    if (outcome.level === NO) return [];
-    const given = givenBy(flow, site.node, flow.frameOf(site.func), owner, field);
-    return outcome.level === UNSURE && filled.length > 1 ? tainted(given, taintFrom(outcome)) : given;
-  });
+  const given = new Map(filled.map((site) => [site, givenBy(flow, site.node, flow.frameOf(site.func), owner, field)]));
+  const values = ofRunning(given, (site) => runs(flow, site));
   if (!decl || !flow.graph.incoming.has(decl)) return [unknown(field.type)];
   const isZeroed = literals.length === 0 || flow.graph.zeroed.has(decl);
   return isZeroed ? [...values, ...zeroOf(flow, field.type, field.field.name ?? field.field.type, undefined)] : values;

@@ -3,6 +3,7 @@ import type { Expr } from "../syntax/ast.ts";
 import type { Checker } from "../types/checker.ts";
 import type { StructField } from "../types/declared.ts";
 import type { ForeignName, Func, Site } from "../types/symbols.ts";
+import type { Type } from "../types/type.ts";
 import { evaluate } from "./expressions.ts";
 import { Frame } from "./frame.ts";
 import type { Edge, Graph, Vertex } from "./graph.ts";
@@ -20,6 +21,10 @@ export interface Models {
   fields: Record<string, (flow: Flow, owners: Value[]) => Value[] | undefined>;
   /** Whether a field holds data from outside that may be anything, whatever the code writes to it. */
   isData(field: StructField): boolean;
+  /** Matches the text of a function that may read a setting, however long it is. */
+  readsSettings: RegExp;
+  /** Whether a field or method that a type has from foreign code holds such data. */
+  isForeignData(owner: Type, name: string): boolean;
 }
 
 /** Which code is taken to run while values are worked out. */

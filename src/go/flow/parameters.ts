@@ -3,7 +3,7 @@ import type { Func, Site } from "../types/symbols.ts";
 import { declOf, type Type, typeKey } from "../types/type.ts";
 import { receiversOf, resultsOf } from "./calls.ts";
 import { variadic } from "./collections.ts";
-import { judgeSite } from "./conditions.ts";
+import { ofRunning, runs } from "./conditions.ts";
 import { follow } from "./fields.ts";
 import type { Flow } from "./flow.ts";
 import type { Frame } from "./frame.ts";
@@ -11,12 +11,13 @@ import { unknownOf } from "./generics.ts";
 import type { Edge } from "./graph.ts";
 import { accepts } from "./graph-builder.ts";
 import type { Fallbacks } from "./memo.ts";
-import { isNil, isSaturated,  tainted, type Value } from "./value.ts";
-import { and, NO, taintFrom, UNSURE, type Verdict } from "./verdict.ts";
+import { isNil, isSaturated, type Value } from "./value.ts";
+import { NO, type Verdict } from "./verdict.ts";
 
-/** A call that may start a function, and how far it is taken to happen. */
+/** A call that may start a function. */
 export interface Caller extends Site<Call> {
-  outcome: Verdict;
+  /** How far it is taken to happen. This takes its guards, so it is asked only where it makes a difference. */
+  outcome(): Verdict;
   /** What the function captured, if it is a closure. */
   outer: Frame | undefined;
 }
@@ -36,13 +37,22 @@ export function argumentValues(flow: Flow, index: number, type: Type, frame: Fra
     // A struct's fields can be looked up by its type, which is much cheaper than asking every caller.
     if (isPlainStruct(flow, type)) return unknownOf(flow, type, frame);
     const { callers, open } = callersOf(flow, frame.func);
-    const values = open ? unknownOf(flow, type, frame) : [];
-    for (const { func, node, outcome } of callers) {
-      if (isSaturated(values, type)) break;
-      const given = passed(flow, frame.func, index, type, node, frame.outer?.related(func) ?? flow.frameOf(func));
-      values.push(...(outcome.level === UNSURE && callers.length > 1 ? tainted(given, taintFrom(outcome)) : given));
+    const lost = open ? unknownOf(flow, type, frame) : [];
+    const given = new Map<Caller, Value[]>();
+    if (isSaturated(lost, type)) return lost;
+    for (const caller of callers) {
+      const values = passed(
+        flow,
+        frame.func,
+        index,
+        type,
+        caller.node,
+        frame.outer?.related(caller.func) ?? flow.frameOf(caller.func),
+      );
+      if (type.kind === "basic" && isSaturated(values, type)) return values;
+      given.set(caller, values);
     }
-    return values;
+    return [...lost, ...ofRunning(given, (caller) => caller.outcome())];
   });
 }
 
@@ -78,7 +88,7 @@ function receiverValues(flow: Flow, method: Func, type: Type, call: Call, caller
   return values.length > 0 ? values : unknownOf(flow, type, caller);
 }
 
-/** The calls that may start a function, leaving out those that do not run. */
+/** The calls that may start a function. */
 export function callersOf(flow: Flow, callee: Func): Callers {
   return flow.memo.get(flow.table, callee, NOT_KNOWN, () => {
     const edges = flow.graph.incoming.get(callee);
@@ -97,8 +107,9 @@ function directCaller(flow: Flow, edge: Edge): Caller[] {
   const { kind, from: func, node } = edge;
   if (func?.kind !== "func" || node?.kind !== "Call" || (kind !== "call" && kind !== "dispatch" && kind !== "guess"))
     return [];
-  const outcome = flow.reach.along(edge);
-  return outcome.level === NO ? [] : [{ func, node, outcome, outer: undefined }];
+  // A guess is wrong far more often than right, so it is put to the test at once.
+  if (kind === "guess" && flow.reach.along(edge).level === NO) return [];
+  return [{ func, node, outcome: () => flow.reach.along(edge), outer: undefined }];
 }
 
 function goesToForeignCode({ checker }: Flow, { from, node }: Edge): boolean {
@@ -127,16 +138,8 @@ function valueCallers(flow: Flow, callee: Func): Caller[] {
       .valuesAt({ func: site.func, node: site.node.callee })
       .filter((value) => value.kind === "func" && value.func === callee);
     if (match[0]?.kind !== "func") return [];
-    const outcome = and(flow.reach.of(site.func), judgeSite(flow, site, flow.frameOf(site.func)));
-    return outcome.level === NO
-      ? []
-      : [
-          {
-            ...site,
-            outcome,
-            outer: match.length === 1 ? match[0].outer : callee.parent && flow.frameOf(callee.parent),
-          },
-        ];
+    const outer = match.length === 1 ? match[0].outer : callee.parent && flow.frameOf(callee.parent);
+    return [{ ...site, outcome: () => runs(flow, site), outer }];
   });
 }
 

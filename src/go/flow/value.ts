@@ -111,8 +111,11 @@ export function joinTaints(a: Taint, b: Taint): Taint {
   if (a.settings.length === 0) return b;
   // What is not known goes first, so that it is among those kept.
   const [first, second] = b.unsure && !a.unsure ? [b, a] : [a, b];
-  const more = first.settings.length < MOST_SETTINGS ? second.settings.filter((one) => !first.settings.includes(one)) : [];
-  return more.length === 0 ? first : { settings: [...first.settings, ...more].slice(0, MOST_SETTINGS), unsure: first.unsure };
+  const more =
+    first.settings.length < MOST_SETTINGS ? second.settings.filter((one) => !first.settings.includes(one)) : [];
+  return more.length === 0
+    ? first
+    : { settings: [...first.settings, ...more].slice(0, MOST_SETTINGS), unsure: first.unsure };
 }
 
 export function taintOf(values: readonly Value[]): Taint {
@@ -216,6 +219,7 @@ export function isData(value: Value): boolean {
 /** Whether more alternatives can add nothing to these: a string, number or boolean that may already be anything. */
 export function isSaturated(values: Value[], type: Type): boolean {
   if (type.kind !== "basic" || type.name === "any" || type.name === "error") return false;
-  const has = (truth: boolean): boolean => values.some((value) => value.kind === "constant" && value.value === truth && !value.taint.unsure);
+  const has = (truth: boolean): boolean =>
+    values.some((value) => value.kind === "constant" && value.value === truth && !value.taint.unsure);
   return values.some(isData) || (has(true) && has(false));
 }

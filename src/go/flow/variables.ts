@@ -3,7 +3,18 @@ import { spans, textOf, type Variable, type Write } from "../types/symbols.ts";
 import { judgeGuards } from "./conditions.ts";
 import type { Flow } from "./flow.ts";
 import { Frame } from "./frame.ts";
-import { constant, distinct, isSaturated,  joinTaints, listOf, tainted, typed, UNTAINTED, type Value } from "./value.ts";
+import {
+  constant,
+  distinct,
+  isSaturated,
+  joinTaints,
+  listOf,
+  tainted,
+  typed,
+  UNTAINTED,
+  unknown,
+  type Value,
+} from "./value.ts";
 import { NO, taintFrom, YES } from "./verdict.ts";
 import { settle, stored } from "./writes.ts";
 
@@ -27,6 +38,8 @@ function reaching(flow: Flow, variable: Variable, offset: number, frame: Frame, 
     const isEarlier = write.offset <= offset && frame.enclosing(write.func) !== undefined;
     if (isEarlier ? covered : !mayComeFirst(flow, variable, write, offset, frame)) continue;
     const writer = frame.enclosing(write.func) ?? home.related(write.func) ?? flow.frameOf(write.func);
+    const isScalar = flow.checker.typeOfVariable(variable).kind === "basic";
+    if (isScalar && write.source.kind === "changed") return [unknown()];
     const guards =
       write === variable.writes[0] ? [] : guardsAt(flow.checker.bodyOf(write.func).guards, write.target.start);
     const outcome = judgeGuards(

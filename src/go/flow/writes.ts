@@ -11,7 +11,7 @@ import type { Flow } from "./flow.ts";
 import type { Frame } from "./frame.ts";
 import { concreteTypes, unknownOf } from "./generics.ts";
 import { argumentValues } from "./parameters.ts";
-import { constant, joinTaints, tainted, taintOf, UNTAINTED, unknown, type Value } from "./value.ts";
+import { constant, isSaturated, joinTaints, tainted, taintOf, UNTAINTED, unknown, type Value } from "./value.ts";
 import { and, MAYBE, NO, taintFrom, UNSURE, USUAL } from "./verdict.ts";
 
 /** How many functions a pointer is followed through. */
@@ -125,6 +125,8 @@ export function settle(flow: Flow, initial: Value[], writes: PlacedWrite[], type
   const flags: Value[] = [];
   for (const { write, frame, precedes } of writes) {
     if (reader && fillsDefault(flow, write, reader, type)) continue;
+    const { values, replaces } = stored(flow, write, type, frame);
+    if (!precedes && isSaturated(values, type)) return values;
     const guards = guardsAt(flow.checker.bodyOf(write.func).guards, write.target.start);
     const running = flow.reach.of(write.func);
     const local =
@@ -138,7 +140,6 @@ export function settle(flow: Flow, initial: Value[], writes: PlacedWrite[], type
     const outcome = running.level <= UNSURE ? and(running, local) : local;
     taint = joinTaints(taint, taintFrom(outcome));
     if (outcome.level === NO) continue;
-    const { values, replaces } = stored(flow, write, type, frame);
     if (write.source.kind === "address") {
       if (replaces) flags.push(...values);
       else later.push(...values);

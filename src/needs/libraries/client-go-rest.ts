@@ -5,7 +5,7 @@ import { each, type Library } from "../library.ts";
 import type { Probe, Target } from "../probe.ts";
 import { groupAccessor } from "../values/clientsets.ts";
 import { isElsewhere } from "../values/clusters.ts";
-import { CLUSTER, givenName, glance,  scopesOf, UNKNOWN_SCOPE } from "../values/namespaces.ts";
+import { CLUSTER, givenName, glance, scopesOf, UNKNOWN_SCOPE } from "../values/namespaces.ts";
 import { argOf, isResult, lineage, parentOf, pathOf, restOf, textOf, textsOf } from "../values/terms.ts";
 
 const VERBS: Record<string, string> = {

@@ -7,7 +7,7 @@ import type { Library, Model } from "../library.ts";
 import type { Probe, Request, Target } from "../probe.ts";
 import { typedClientOf } from "../values/clientsets.ts";
 import { isElsewhere } from "../values/clusters.ts";
-import { CLUSTER, givenName, glance,  objectName, scopesOf, UNKNOWN_SCOPE } from "../values/namespaces.ts";
+import { CLUSTER, givenName, glance, objectName, scopesOf, UNKNOWN_SCOPE } from "../values/namespaces.ts";
 import { resourcesOf } from "../values/objects.ts";
 import { resourceTargets } from "../values/schema.ts";
 import { narrowing, selectorOfOptions } from "../values/selectors.ts";
@@ -60,7 +60,7 @@ interface Endpoint {
 function endpointOf(probe: Probe, client: Value, first: number): Endpoint | undefined {
   const { flow } = probe;
   const namespaceIn = (accessor: Result): Value[] | undefined =>
-    accessor.call.args.length > 0 ? argOf(flow, accessor, 0) : undefined;
+    accessor.call.args.length > 0 ? glance(probe, () => argOf(flow, accessor, 0)) : undefined;
   const resource = isResult(client, "Namespace") ? parentOf(client) : client;
   if (
     resource &&
@@ -76,7 +76,11 @@ function endpointOf(probe: Probe, client: Value, first: number): Endpoint | unde
   if (isResult(client, "Scales"))
     return { targets: resourceTargets(probe, probe.arg(first)), namespace: namespaceIn(client), subresource: "scale" };
   if (isResult(client, "Evictions")) return { targets: [PODS], namespace: namespaceIn(client) };
-  if (/(Lister|Informer|ListerWatcher)$/.test(typeName(client)) || lineage(client).some((link) => isResult(link, "Lister"))) return undefined;
+  if (
+    /(Lister|Informer|ListerWatcher)$/.test(typeName(client)) ||
+    lineage(client).some((link) => isResult(link, "Lister"))
+  )
+    return undefined;
   const typed = typedClientOf(probe, client);
   if (typed) return { targets: [typed.target], namespace: typed.accessor ? namespaceIn(typed.accessor) : [] };
   // The client could not be traced, but the call has the shape of one, and its object may tell the rest.
@@ -94,7 +98,9 @@ function hasOptions(probe: Probe): boolean {
     const type = nameOf(probe.argType(index));
     return type
       ? type.path.endsWith("/meta/v1") && type.name.endsWith("Options")
-      : index > 0 && /^(list|get|create|update|patch|delete)?opt(ion)?s?$/i.test(lastName(arg) ?? "") && !(probe.node.kind === "Call" && probe.node.spread);
+      : index > 0 &&
+          /^(list|get|create|update|patch|delete)?opt(ion)?s?$/i.test(lastName(arg) ?? "") &&
+          !(probe.node.kind === "Call" && probe.node.spread);
   });
 }
 

@@ -102,7 +102,10 @@ export function objectsOf(probe: Probe, index: number, verbs: string[]): { targe
     resourcesOf(probe, [object]).some((one) => one?.plural === target.plural);
   return targets.map((target) => ({
     target,
-    objects: () => (typeResource(probe, probe.argType(index)) ? glance(probe, () => probe.arg(index)) : probe.arg(index)).filter((object) => targets.length === 1 || isOf(target, object)),
+    objects: () =>
+      (typeResource(probe, probe.argType(index)) ? glance(probe, () => probe.arg(index)) : probe.arg(index)).filter(
+        (object) => targets.length === 1 || isOf(target, object),
+      ),
   }));
 }
 
@@ -215,7 +218,11 @@ function get(probe: Probe): void {
       clients,
       target,
       "get",
-      () => addressed(probe, glance(probe, () => probe.arg(1))),
+      () =>
+        addressed(
+          probe,
+          glance(probe, () => probe.arg(1)),
+        ),
       !typeResource(probe, probe.argType(2)) && objects().every(({ type }) => isUnstructured(type)),
     );
 }

@@ -37,8 +37,8 @@ function holdRule(probe: Probe, rule: Value, plural: string, scope: Scope[]): vo
   const at = rule.kind === "instance" && rule.frame ? { func: rule.frame.func, node: rule.node } : undefined;
   const reason = "the program writes a role with this rule, so it must hold the rule itself";
   const alternative = { group: RBAC, resource: plural, verb: "escalate" };
+  // The check compares rules as text, so a cluster-scoped resource in a Role is held in that namespace.
   for (const group of known(groups))
-    // The check compares rules as text, so a cluster-scoped resource in a Role is held in that namespace.
     for (const resource of known(resources))
       for (const name of names?.length ? names.map((one) => one ?? (true as const)) : [undefined])
         probe.need({ group, plural: resource, namespaced: true }, known(verbs), {

@@ -8,7 +8,7 @@ import { lineage, parentOf, pathOf, typeName } from "./terms.ts";
 const GROUP_ACCESSOR = /^[A-Z]\w*V\d+((alpha|beta)\d+)?$/;
 const VERSION = /^V\d+((alpha|beta)\d+)?$/;
 export const GENERATED_CLIENT = /\/typed\/|\/clientset(\/|$)|\/versioned(\/|$)|k8s\.io\/client-go\/kubernetes$/;
-const GENERATED_INFORMER = /\/(informers?|listers?|externalversions)(\/|$)/;
+export const GENERATED_INFORMER = /\/(informers?|listers?|externalversions)(\/|$)/;
 
 export interface TypedClient {
   target: Target | undefined;

@@ -1,7 +1,9 @@
 // What value flow needs to know about Kubernetes libraries.
+
 import type { Flow, Models } from "../../go/flow/flow.ts";
 import { constant, memberOf, type Result, unknown, unknownSetting, type Value } from "../../go/flow/value.ts";
 import type { GoModule } from "../../go/program/module.ts";
+import { declOf, nameOf } from "../../go/types/type.ts";
 import type { Kinds } from "../kinds/kinds.ts";
 import type { Reader } from "../reader.ts";
 import { featureGate } from "./feature-gates.ts";
@@ -9,6 +11,11 @@ import { NAMESPACE_FILE, namespaceOf } from "./namespaces.ts";
 import { typeResource } from "./objects.ts";
 import { partOf } from "./schema.ts";
 import { isResult, parentOf, pathOf } from "./terms.ts";
+
+/** Packages whose types hold what the cluster says, and the members of theirs that say which object is meant. */
+const OBJECT_TYPES = /^(k8s\.io\/api\/|k8s\.io\/apimachinery\/pkg\/apis\/meta\/v1|time$)/;
+const IDENTIFYING =
+  /^(GetNamespace|Name|GetName|Items|Rules|RoleRef|Verbs|Resources|APIGroups|Object|APIVersion|TypeMeta|GroupVersionKind|GetObjectKind|UnstructuredContent|DeepCopy\w*|\w*Finalizers)$/;
 
 const CONSTANTS: Record<string, string> = {
   NamespaceAll: "",
@@ -70,6 +77,15 @@ export function kubernetesModels(kinds: Kinds, module: GoModule): Models {
       Group: schemaPart("Group"),
       Kind: schemaPart("Kind"),
       Resource: schemaPart("Resource"),
+    },
+    readsSettings: /Getenv|LookupEnv|\.Allowed\b|serviceaccount\/namespace/,
+    isForeignData(owner, name) {
+      const path = nameOf(owner)?.path ?? "";
+      const decl = declOf(owner);
+      const isObject = decl
+        ? kinds.isApiPackage(decl.file.package) && kinds.ofType(path, decl.name, module) !== undefined
+        : OBJECT_TYPES.test(path);
+      return isObject && !IDENTIFYING.test(name) && !nameOf(owner)?.name.endsWith("Options");
     },
     isData: ({ field, scope }) => field.tag?.includes("json:") === true && kinds.isApiPackage(scope.file.package),
   };

@@ -67,7 +67,10 @@ export function scopesOf({ flow }: Reader, values: Value[], empty: Scope = UNKNO
 }
 
 export function objectScopes(reader: Reader, objects: Value[]): Scope[] {
-  return scopesOf(reader, glance(reader, () => objects.flatMap((object) => namespaceOf(reader, object))));
+  return scopesOf(
+    reader,
+    glance(reader, () => objects.flatMap((object) => namespaceOf(reader, object))),
+  );
 }
 
 /** A namespace or a name that is fixed is found in a few steps. Most are run-time data, and not worth chasing. */

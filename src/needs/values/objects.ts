@@ -1,9 +1,10 @@
 // Which API resource a Go value is an object of.
-import { pluralOf } from "../../kube/catalog.ts";
+
 import { lookUp } from "../../go/flow/collections.ts";
 import { callsOn, foreignField, frameOfUse } from "../../go/flow/fields.ts";
 import { constant, isNil, type Result, type Value } from "../../go/flow/value.ts";
 import { nameOf, type Type } from "../../go/types/type.ts";
+import { pluralOf } from "../../kube/catalog.ts";
 import type { Target } from "../probe.ts";
 import type { Reader } from "../reader.ts";
 import { typedClientOf } from "./clientsets.ts";
@@ -37,7 +38,12 @@ function presumedResource({ kinds, module }: Reader, { type, kind }: Value): Tar
   const group = name && !name.path.endsWith("/meta/v1") ? kinds.ofPackage(name.path, module) : undefined;
   if (!name || group === undefined) return undefined;
   const singular = name.name.replace(/List$/, "");
-  return kinds.ofKind(group, singular) ?? (group.endsWith(".k8s.io") ? { group, kind: singular, plural: pluralOf(singular), namespaced: undefined } : undefined);
+  return (
+    kinds.ofKind(group, singular) ??
+    (group.endsWith(".k8s.io")
+      ? { group, kind: singular, plural: pluralOf(singular), namespaced: undefined }
+      : undefined)
+  );
 }
 
 export function isUnstructured(type: Type): boolean {
