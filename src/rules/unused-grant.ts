@@ -76,9 +76,9 @@ function isForOthers({ metadata }: KubeObject): boolean {
   return /aggregate-to-(admin|edit|view)/.test(JSON.stringify(metadata.labels ?? {}));
 }
 
-/** A default role cannot be trimmed, and only cluster-admin is worth a word. */
+/** Of the roles that cannot be trimmed, only cluster-admin is worth a word. */
 function isFixed(role: KubeObject, access: Access): boolean {
-  return !access.ships(role) && role.metadata.name !== "cluster-admin";
+  return !access.wrote(role) && role.metadata.name !== "cluster-admin";
 }
 
 function note(

@@ -46,6 +46,11 @@ export class Access {
     return this.manifests.has(object);
   }
 
+  /** Whether the project wrote a role itself. It cannot trim a default role, or one that its installer adds. */
+  wrote(object: KubeObject): boolean {
+    return this.ships(object) && !this.manifests.get(object)?.implicit;
+  }
+
   locate(object: KubeObject, path?: FieldPath): Location {
     const manifest = this.manifests.get(object) ?? this.install.manifests.find((other) => other.object === object);
     return manifest?.locate(path) ?? { file: this.install.path, line: 1 };
