@@ -4,7 +4,7 @@ import { compare, isControlPlane, usesBeyond } from "../logs/audit/compare.ts";
 import { objectionTo, withFix } from "../logs/fix.ts";
 import { isWhole, subjectOf, userFromOption } from "../logs/identity.ts";
 import type { LogSource } from "../logs/input.ts";
-import { type Account, accountsOf, mayBe } from "../logs/shipped.ts";
+import { type Account, mayBe } from "../logs/shipped.ts";
 import type { AuditedIdentity, AuditReport } from "../model/audit.ts";
 import { InputError } from "../model/error.ts";
 import type { RepositoryOptions } from "../model/options.ts";
@@ -33,7 +33,10 @@ const LISTED = 12;
 
 /** Reads API server audit logs: what each identity used and was refused, and the least roles for that. */
 export async function audit(options: AuditOptions): Promise<AuditReport> {
-  const shipped = options.repository && (await readAccounts(options.repository));
+  const read =
+    options.repository &&
+    (await (await import("./explain-repository.ts")).readShipped({ ...options.repository, variants: false }));
+  const shipped = read?.accounts;
   const mapped = options.as === undefined ? undefined : mappedAccount(options.as, shipped);
   const accountsFor = (subject: Subject): Account[] | undefined =>
     shipped?.filter((account) => mayBe(account.subject, subject));
@@ -62,7 +65,12 @@ export async function audit(options: AuditOptions): Promise<AuditReport> {
   const others = [...log.everyone.keys()].filter(isControlPlane).length;
   const left =
     !chosen && !shipped && others > 0 ? [`Kubernetes' own components are left out (${others}); --user shows one`] : [];
-  return { identities, roles: rolesOf(identities), totals: log.totals, notices: [...log.notices(), ...left] };
+  return {
+    identities,
+    roles: rolesOf(identities),
+    totals: log.totals,
+    notices: [...(read?.notices ?? []), ...log.notices(), ...left],
+  };
 }
 
 /** With installs, whether one of them lacks a permission. Otherwise, whether anything was refused. */
@@ -70,10 +78,6 @@ export function failsAudit({ identities }: AuditReport): boolean {
   return identities.some(
     ({ comparisons, refused }) => comparisons?.some(({ lacking }) => lacking.length > 0) ?? refused.length > 0,
   );
-}
-
-async function readAccounts(options: RepositoryOptions): Promise<Account[]> {
-  throw new InputError(`cannot read ${options.dir} yet ${accountsOf}`);
 }
 
 function mappedAccount(text: string, shipped: Account[] | undefined): Subject {

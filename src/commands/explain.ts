@@ -1,7 +1,6 @@
 import { roleSetsOf, withFix } from "../logs/fix.ts";
 import { isNamespaceName, isWhole, subjectOf, userFromOption } from "../logs/identity.ts";
 import type { LogSource } from "../logs/input.ts";
-import type { Repository } from "../logs/origin.ts";
 import { RefusalFinder } from "../logs/refusals.ts";
 import { infer } from "../logs/sentences/context.ts";
 import { placed } from "../logs/sentences/sentence.ts";
@@ -26,9 +25,10 @@ export interface ExplainOptions {
 /** Finds the refusals in logs or pasted errors, each with its cause and its whole fix. */
 export async function explain(options: ExplainOptions): Promise<ExplainReport> {
   const given = givenBy(options);
-  const repository = options.repository && (await readRepository(options.repository));
+  const read = options.repository && (await (await import("./explain-repository.ts")).readOrigins(options.repository));
+  const origins = read?.origins;
   const explainOne = (refusal: Refusal): ExplainedRefusal =>
-    repository ? repository.explain(given(refusal)) : withFix(given(refusal));
+    origins ? origins.explain(given(refusal)) : withFix(given(refusal));
 
   const announced = new Set<Refusal>();
   const announce = (refusals: Refusal[]): void => {
@@ -43,7 +43,12 @@ export async function explain(options: ExplainOptions): Promise<ExplainReport> {
   const found = finder.result();
   announce(found.refusals);
   const refusals = found.refusals.map(explainOne);
-  return { refusals, next: repository?.next(refusals) ?? [], roles: roleSetsOf(refusals), notices: found.notices };
+  return {
+    refusals,
+    next: origins?.next(refusals) ?? [],
+    roles: roleSetsOf(refusals),
+    notices: [...(read?.notices ?? []), ...found.notices],
+  };
 }
 
 /** Fills in what the options say and the text does not. */
@@ -67,8 +72,4 @@ function givenBy(options: ExplainOptions): (refusal: Refusal) => Refusal {
     }
     return refusal;
   };
-}
-
-async function readRepository(options: RepositoryOptions): Promise<Repository> {
-  throw new InputError(`cannot read ${options.dir} yet`);
 }

@@ -34,7 +34,7 @@ function fits(refusal: Refusal, { verb, group, resource }: Permission): boolean 
   );
 }
 
-export class Repository {
+export class Origins {
   private readonly accounts: Account[];
   private readonly gaps: Gap[];
   private readonly catalog: Catalog;
@@ -147,13 +147,13 @@ function fillIn(refusal: Refusal, gaps: Gap[]): void {
     gaps.map(({ account, grant }) => transposed(grant, account.subject, seen ?? account.subject).namespace ?? ""),
   );
   if (namespace !== undefined && (refusal.scope === "unknown" || namespace !== "")) infer(refusal, placed(namespace));
-  const subject = sole(gaps.map(({ account }) => account.subject));
-  if (seen || subject?.kind !== "ServiceAccount") return;
-  infer(refusal, { subject: userName(subject) });
-  refusal.advice = [
-    ...refusal.advice,
-    "The account is as the install renders. If yours differs, pass --namespace and --release, or --as.",
-  ];
+  const users = new Set(
+    gaps.flatMap(({ account: { subject } }) => (subject.kind === "ServiceAccount" ? userName(subject) : [])),
+  );
+  if (seen || users.size === 0) return;
+  infer(refusal, { subject: sole([...users]) });
+  const advice = `As the installs render, the account is ${[...users].join(" or ")}. Yours may differ: see --namespace, --release and --as.`;
+  refusal.advice = [...refusal.advice, advice];
 }
 
 function originOf(refusal: ExplainedRefusal, accounts: Account[], gaps: Gap[]): Origin {
