@@ -1,14 +1,19 @@
 // A finding speaks of one rendering. An edit to a chart has to say the same in the chart's own terms.
 import { listAt, textAt, valueAt } from "../kube/object.ts";
+import { permissionName } from "../kube/request.ts";
 import { userName } from "../kube/subject.ts";
 import type { Workload } from "../model/workload.ts";
 import type { Goal } from "./goals.ts";
 import type { Project } from "./project.ts";
 import { actionsWithin } from "./text/template.ts";
 
-/** The containers that run as the goal's identity. */
-export function workloadsOf({ reportedIn: [rbac], subject }: Goal): Workload[] {
-  return rbac.workloads.filter((workload) => subject && userName(workload.subject) === userName(subject));
+/** The containers that run as the goal's identity, first those whose program needs the grants. */
+export function workloadsOf({ reportedIn: [rbac], subject, grants }: Goal): Workload[] {
+  const wanted = new Set(grants.map(permissionName));
+  const uses = ({ needs }: Workload): number =>
+    new Set(needs.map(permissionName).filter((name) => wanted.has(name))).size;
+  const own = rbac.workloads.filter((workload) => subject && userName(workload.subject) === userName(subject));
+  return own.sort((a, b) => uses(b) - uses(a));
 }
 
 /** Whether only some of a chart's settings call for the goal, so that its default must not gain by it. */
