@@ -26,18 +26,25 @@ function grantsFor({ verb, group, resource, scope, name }) {
   }));
 }
 
-/** The errors and warnings about permissions, when the controller is installed with just these grants. */
-export async function findingsWith(controller, grants) {
+/** The findings about permissions, when the controller is installed with just these grants. */
+async function findingsWith(controller, grants) {
   const roles = grants.flatMap((grant, index) => roleAndBinding(grant, controller.account, `grant-${index}`));
   const stdin = [...controller.objects, ...roles].map((object) => JSON.stringify(object)).join("\n---\n");
   const { findings } = await check({ dir: controller.folder, installs: ["-"], stdin });
-  return findings.filter(({ category, severity }) => category === "permission" && severity !== "note");
+  return findings.filter(({ category }) => category === "permission");
 }
 
-/** How gravely `check` reports the lack of one grant: "error", "warning", or null if it does not. */
+const names = (finding, grant) => finding.permissions.some((permission) => samePermission(permission, grant));
+
+/** What `check` wrongly says of a role that is enough. It may rightly warn of what a flag that is off would need. */
+export async function falseAlarms(controller, grants) {
+  const isFalse = (finding) => finding.severity === "error" || grants.some((grant) => names(finding, grant));
+  return (await findingsWith(controller, grants)).filter(isFalse).map(({ message }) => message);
+}
+
+/** How gravely `check` reports the lack of one grant: a severity, or null if it does not. */
 export async function severityWithout(controller, grants, removed) {
   const others = grants.filter((grant) => grant !== removed);
   const findings = await findingsWith(controller, others);
-  const names = (finding) => finding.permissions.some((permission) => samePermission(permission, removed));
-  return findings.find(names)?.severity ?? null;
+  return findings.find((finding) => names(finding, removed))?.severity ?? null;
 }

@@ -11,7 +11,7 @@ import { runTrial } from "./trial.mjs";
 
 requirePrograms(["go", ...controlPlanePrograms]);
 await import("../scripts/build.mjs");
-const { findingsWith, predict, severityWithout } = await import("./predict.mjs");
+const { falseAlarms, predict, severityWithout } = await import("./predict.mjs");
 
 const exceptions = JSON.parse(readFileSync(new URL("exceptions.json", import.meta.url), "utf8"));
 const chosen = process.argv.slice(2);
@@ -58,7 +58,7 @@ async function prove(plane, controller, binary) {
   for (const { give } of switches) await give();
   const { refusal } = await trial();
   if (refusal) return disagree(`with the predicted role: ${refusal.message}`);
-  for (const { message } of await findingsWith(controller, grants)) disagree(`with the predicted role: ${message}`);
+  for (const message of await falseAlarms(controller, grants)) disagree(`with the predicted role: ${message}`);
   console.log(`  nothing is refused with the ${grants.length} predicted permissions`);
 
   const permissions = [];
@@ -72,9 +72,10 @@ async function prove(plane, controller, binary) {
     console.log(
       `  without ${permission}: refused by ${refusedBy ?? "nothing"}, reported as ${reportedAs ?? "nothing"}`,
     );
-    if (!refusedBy && !exception) disagree(`predicted, but not needed: ${permission}`);
-    if (refusedBy && exception) disagree(`listed as an exception, but needed: ${permission}`);
-    if (refusedBy && !reportedAs) disagree(`check does not report the lack of ${permission}`);
+    // An exception excuses only the severity that it states.
+    const expected = exception?.reportedAs ?? "error";
+    if (!refusedBy) disagree(`predicted, but not needed: ${permission}`);
+    if (reportedAs !== expected) disagree(`the lack of ${permission} is not reported as ${expected}`);
     permissions.push({ permission, refusedBy, reportedAs });
   }
   return { requests: distinct(requests), permissions };

@@ -1,2 +1,23 @@
+// The library: one function per command, with the types of its options and its report.
+export { type AcceptOptions, accept } from "./commands/accept.ts";
+export { type AuditOptions, audit } from "./commands/audit.ts";
+export { check, judge } from "./commands/check.ts";
+export { type ClusterOptions, cluster } from "./commands/cluster.ts";
+export { diff } from "./commands/diff.ts";
+export { type ExplainOptions, explain, type LogSource } from "./commands/explain.ts";
+export { fix } from "./commands/fix.ts";
+export { type NeedsOptions, needs } from "./commands/needs.ts";
+export { type StuckOptions, stuck } from "./commands/stuck.ts";
+export { type SurveyOptions, survey } from "./commands/survey.ts";
+export type { AcceptReport } from "./model/accept-report.ts";
+export type { AuditReport } from "./model/audit.ts";
+export type { DiffReport } from "./model/change.ts";
 export { InputError } from "./model/error.ts";
 export type { CheckReport, Finding } from "./model/finding.ts";
+export type { FixOptions, FixReport } from "./model/fix.ts";
+export type { Need } from "./model/need.ts";
+export type { NeedsReport } from "./model/needs-report.ts";
+export type { RepositoryOptions } from "./model/options.ts";
+export type { ExplainReport } from "./model/refusal.ts";
+export type { StuckReport } from "./model/stuck.ts";
+export type { Survey } from "./model/survey.ts";

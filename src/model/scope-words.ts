@@ -3,7 +3,7 @@ import type { Need } from "./need.ts";
 
 /** Where a request must be granted, in a few words. */
 export function scopeText({ scope }: Need): string {
-  if (scope.kind === "unknown") return "scope unknown";
+  if (scope.kind === "unknown") return "namespace not known";
   if (scope.kind === "namespace") return `in ${scope.name}`;
   return scope.kind === "watched" && scope.namespaces ? `in ${scope.namespaces.join(", ")}` : "cluster-wide";
 }

@@ -7,7 +7,7 @@ import { Catalog } from "../kube/catalog.ts";
 import type { KnownApis } from "../model/apis.ts";
 import type { Need, ProgramNeeds, Scope } from "../model/need.ts";
 import type { Invocation, Program } from "../model/program.ts";
-import { collectNeeds } from "./collect.ts";
+import { type Collected, collectNeeds, lineOf } from "./collect.ts";
 import { Finalizers } from "./finalizers/collect.ts";
 import { Kinds } from "./kinds/kinds.ts";
 import { CALLBACKS, readingPolicy } from "./policy.ts";
@@ -22,7 +22,7 @@ interface Prepared {
   places: Place[];
   finalizers: Finalizers;
   /** By the state of the settings that were read. */
-  results: Map<string, ProgramNeeds>;
+  results: Map<string, Collected>;
 }
 
 /** Works out what a repository's programs need. Parsing and types are shared by all, and the rest by each program. */
@@ -49,8 +49,10 @@ export class Analyzer {
       files: { ...invocation.files, [NAMESPACE_FILE]: invocation.namespace },
     };
     const possible = needsUnder(prepared, launch, true);
-    const found = launch ? withSwitchedOff(needsUnder(prepared, launch, false), possible) : possible;
-    return { ...found, finalizers: prepared.finalizers.under(launch) };
+    const { needs, boundRoles, unresolved, calls } = launch
+      ? withSwitchedOff(needsUnder(prepared, launch, false), possible)
+      : possible;
+    return { needs, boundRoles, unresolved, calls, finalizers: prepared.finalizers.under(launch) };
   }
 
   private prepare({ path }: Program): Prepared {
@@ -73,7 +75,7 @@ function needsUnder(
   { analysis, reader, places, results }: Prepared,
   launch: Launch | undefined,
   open: boolean,
-): ProgramNeeds {
+): Collected {
   const { settings } = analysis.flow;
   const known = results.get(settings.stateOf(launch, open));
   if (known) return known;
@@ -84,7 +86,7 @@ function needsUnder(
 }
 
 /** Adds, as switched off, the needs that other settings would bring. */
-function withSwitchedOff(actual: ProgramNeeds, possible: ProgramNeeds): ProgramNeeds {
+function withSwitchedOff(actual: Collected, possible: ProgramNeeds): ProgramNeeds {
   const keyOf = ({ verb, group, resource, location }: Need): string =>
     `${verb} ${resource}.${group} ${location.file}:${location.line}`;
   const made = new Set(actual.needs.map(keyOf));
@@ -93,7 +95,11 @@ function withSwitchedOff(actual: ProgramNeeds, possible: ProgramNeeds): ProgramN
     .map((need): Need => {
       // With no setting to blame, it was only an effect of knowing less.
       const doubt = need.doubt ?? (need.gate.state === "unsure" ? undefined : "other settings may lead to it");
-      return { ...need, doubt, gate: { state: "off", settings: need.gate.settings } };
+      return {
+        ...need,
+        doubt,
+        gate: { state: "off", settings: [...(actual.ruledOutBy.get(lineOf(need.location)) ?? need.gate.settings)] },
+      };
     });
   return {
     ...actual,
@@ -109,7 +115,7 @@ function withSwitchedOff(actual: ProgramNeeds, possible: ProgramNeeds): ProgramN
 }
 
 /** The objects that a program handles are wherever it watches its own kinds. */
-function withWatchedScopes(found: ProgramNeeds, kinds: Kinds): ProgramNeeds {
+function withWatchedScopes(found: Collected, kinds: Kinds): Collected {
   const isOwnWatch = ({ cause, gate, group, resource }: Need): boolean =>
     cause === "watch" &&
     gate.state !== "off" &&

@@ -10,6 +10,15 @@ import { type Place, type Reading, readPlace } from "./probes.ts";
 import type { Reader } from "./reader.ts";
 import { toleranceAt } from "./tolerance.ts";
 
+export interface Collected extends ProgramNeeds {
+  /** For each line that the settings rule out, those that do. */
+  ruledOutBy: Map<string, readonly string[]>;
+}
+
+export function lineOf({ file, line }: Location): string {
+  return `${file}:${line}`;
+}
+
 export function locationOf({ func, node }: Site): Location {
   // A call in a long chain is shown by its own name, not by the start of the chain.
   const shown =
@@ -59,15 +68,25 @@ export function chainTo({ liveness }: Analysis, place: Site, calls: Site[]): Cha
 }
 
 /** What the program needs under the current settings. */
-export function collectNeeds(analysis: Analysis, reader: Reader, places: Place[]): ProgramNeeds {
-  const found: ProgramNeeds = { needs: [], boundRoles: [], unresolved: [], calls: [], finalizers: [] };
+export function collectNeeds(analysis: Analysis, reader: Reader, places: Place[]): Collected {
+  const found: Collected = {
+    ruledOutBy: new Map(),
+    needs: [],
+    boundRoles: [],
+    unresolved: [],
+    calls: [],
+    finalizers: [],
+  };
   for (const place of places)
     for (const reading of readPlace(reader, place)) {
       const { probe, calls } = reading;
       if (!probe.isClientCall && probe.bound.length === 0) continue;
       const reach = reachOf(analysis, place, calls);
-      if (reach.level === NO) continue;
       const location = locationOf(place);
+      if (reach.level === NO) {
+        found.ruledOutBy.set(lineOf(location), reach.settings);
+        continue;
+      }
       const chain = chainTo(analysis, place, calls);
       if (probe.isClientCall) found.calls.push(location);
       for (const spot of probe.blindSpots) found.unresolved.push({ location, ...spot });

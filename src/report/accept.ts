@@ -13,7 +13,7 @@ export function acceptText({ file, added, removed, stale, refused }: AcceptRepor
     added.length > 0 &&
       `Accepted ${count(added.length, "finding")} in ${file}. Review the reasons there, and commit it.`,
     removed > 0 && `Removed ${entries(removed)} from ${file}.`,
-    added.length + removed === 0 && `Nothing to change in ${file}.`,
+    added.length + removed === 0 && `Nothing to add or remove, so ${file} was not written.`,
     stale > 0 && `It has ${entries(stale)} that no finding matches: add --prune to clear them out.`,
     ...refused.map(({ message, remedy }) => `Not accepted, as it was not checked: ${message}; ${remedy}`),
   ];

@@ -103,10 +103,16 @@ function rowsOf({ needs, namespace }: IdentityNeeds, everyCall: boolean): Row[] 
         where: whereOf(first),
         verbs: verbs.join(", "),
         line: everyCall || lines.size === 1 ? line : `${line} +${lines.size - 1}`,
-        why: [first.reason, gateText(first), first.doubt].filter(Boolean).join("; "),
+        why: whyOf(first),
       };
     });
   });
+}
+
+/** The name of the function that makes a request says the most about its purpose. */
+function whyOf(need: Need): string {
+  const caller = need.chain.at(-1)?.function.replace(/^.*\./, "");
+  return [caller ? `in ${caller}, ${need.reason}` : need.reason, gateText(need), need.doubt].filter(Boolean).join("; ");
 }
 
 /** Two installs would give the same names to different rules, so only the first install's identities are written. */

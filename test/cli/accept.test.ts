@@ -23,7 +23,7 @@ test("records the findings, keeps the user's text, and changes nothing the secon
     reason: 'known: see #1'
 `);
   expect(await check(dir)).toMatchObject({ status: 0, found: [], report: { accepted: 3 } });
-  expect((await run(["accept", dir])).stdout).toBe("Nothing to change in rbacheck.yaml.\n");
+  expect((await run(["accept", dir])).stdout).toBe("Nothing to add or remove, so rbacheck.yaml was not written.\n");
   expect(read(dir, "rbacheck.yaml")).toBe(written);
   expect(readdirSync(dir).filter((name) => name.startsWith("rbacheck"))).toEqual(["rbacheck.yaml"]);
 });

@@ -9,9 +9,10 @@ import { declare, type Func, lastName, type Source, type Variable } from "./symb
 interface Exit {
   keyword: "return" | "break" | "continue";
   tests: Test[];
+  /** It returns an error. */
+  fails?: boolean;
 }
 
-const NEVER_RETURNS = /^(panic|Exit|Exitf|Fatal|Fatalf|Fatalln|FlushAndExit)$/;
 /** More ways out of one statement than this tell nothing about what follows it. */
 const MOST_EXITS = 32;
 
@@ -85,7 +86,7 @@ export class BodyReader {
     this.open(test, span.start, span.end);
     const exits = read();
     this.guard = outer;
-    return exits.map(({ keyword, tests }) => ({ keyword, tests: [test, ...tests] }));
+    return exits.map((exit) => ({ ...exit, tests: [test, ...exit.tests] }));
   }
 
   private open(test: Test, start: number, end: number): void {
@@ -107,7 +108,7 @@ export class BodyReader {
     for (const statement of statements) {
       // A goto may land on a label, whatever came before it.
       if (statement.kind === "Labeled") this.guard = outer;
-      const exits = this.statement(statement);
+      const exits = this.statement(statement).filter((exit) => !isValidation(exit));
       if (exits.length === 0 || exits.length > MOST_EXITS) continue;
       // An exit is certain only if no earlier one was taken, but then control does not get past either.
       all.push(...exits);
@@ -140,12 +141,11 @@ export class BodyReader {
       case "Return":
         this.body.returns.push(node);
         for (const result of node.results) this.expr(result);
-        return [{ keyword: "return", tests: [] }];
+        return [{ keyword: "return", tests: [], fails: isFailure(node, this.func) }];
       case "ExprStmt":
         this.expr(node.expr);
-        return node.expr.kind === "Call" && NEVER_RETURNS.test(lastName(node.expr.callee) ?? "")
-          ? [{ keyword: "return", tests: [] }]
-          : [];
+        // A call that ends the process is no guard: a program that is deployed gets past it.
+        return [];
       default:
         if (node) this.simpleStatement(node);
         return [];
@@ -320,5 +320,20 @@ function leaving(exits: Exit[], ...local: Exit["keyword"][]): Exit[] {
   const outward = exits.filter(({ keyword }) => !local.includes(keyword));
   if (outward.length === exits.length) return outward;
   // A break may come first, which makes the other exits uncertain.
-  return outward.map(({ keyword, tests }) => ({ keyword, tests: [...tests, { kind: "chance" }] }));
+  return outward.map((exit) => ({ ...exit, tests: [...exit.tests, { kind: "chance" }] }));
+}
+
+function isFailure({ results }: ast.Return, { signature }: Func): boolean {
+  const last = results.at(-1);
+  const name = lastName(last?.kind === "Call" ? last.callee : last) ?? "";
+  return (
+    lastName(signature?.results.at(-1)?.type) === "error" && /^(err|New|Errorf|Wrap\w*)$|^[eE]rr[A-Z]|Err$/.test(name)
+  );
+}
+
+/** An error for a bad value says nothing of which features are on. One for a switch that is off does. */
+function isValidation({ fails, tests }: Exit): boolean {
+  const last = tests.at(-1);
+  const tested = last?.kind === "condition" ? last.expr : undefined;
+  return fails === true && last !== undefined && (tested === undefined || tested.kind === "Binary");
 }

@@ -1,6 +1,8 @@
 // Which namespace a request goes to.
-import { callsOn, foreignField, isMadeHere } from "../../go/flow/fields.ts";
+
+import { callsOn, foreignField, isMadeHere, isSame } from "../../go/flow/fields.ts";
 import { isNil, unknown, type Value } from "../../go/flow/value.ts";
+import { lastName } from "../../go/types/symbols.ts";
 import { declOf, type Type } from "../../go/types/type.ts";
 import type { Scope } from "../../model/need.ts";
 import type { Reader } from "../reader.ts";
@@ -30,6 +32,14 @@ export const NAMESPACE_FILE = "/var/run/secrets/kubernetes.io/serviceaccount/nam
 
 /** The namespace of an object, a key or a reconcile request. */
 export function namespaceOf(reader: Reader, owner: Value): Value[] {
+  const table = owner.kind === "instance" ? owner.frame?.memo : undefined;
+  const find = (): Value[] => findNamespace(reader, owner);
+  return table && owner.kind === "instance"
+    ? reader.flow.remember(table, `namespace ${owner.node.start}`, find)
+    : find();
+}
+
+function findNamespace(reader: Reader, owner: Value): Value[] {
   const { flow } = reader;
   if (isNil(owner)) return [];
   if (isResult(owner, "ObjectKeyFromObject"))
@@ -47,7 +57,25 @@ export function namespaceOf(reader: Reader, owner: Value): Value[] {
     ...foreignField(flow, owner, "Namespace"),
     ...metadata.flatMap((one) => (isMadeHere(one) ? fieldOf(flow, [one], "Namespace") : namespaceOf(reader, one))),
   ].filter((value) => !isUnset(value));
-  return stored.length > 0 ? stored : [fallback];
+  const values = stored.length > 0 ? stored : fetchedWith(reader, owner).flatMap((key) => namespaceOf(reader, key));
+  return values.length > 0 ? values : [fallback];
+}
+
+/** The keys with which an empty object is read, in the function that makes it. It is then in their namespace. */
+function fetchedWith({ flow }: Reader, object: Value): Value[] {
+  const frame = object.kind === "instance" ? object.frame : undefined;
+  if (!frame) return [];
+  return flow.checker.bodyOf(frame.func).calls.flatMap(({ callee, args: [, key, into] }) => {
+    const fills = lastName(callee) === "Get" && flow.values(into, frame).some((value) => isSame(value, object));
+    return fills
+      ? flow
+          .values(key, frame)
+          .filter(
+            (value) =>
+              !isResult(value, "ObjectKeyFromObject") || !argOf(flow, value, 0).some((one) => isSame(one, object)),
+          )
+      : [];
+  });
 }
 
 /**
