@@ -1,5 +1,6 @@
-import { type Analysis, analyze } from "../go/flow/analysis.ts";
+import { analyze } from "../go/flow/analysis.ts";
 import type { GoRepository } from "../go/program/repository.ts";
+import { perLaunch } from "../go/settings/per-launch.ts";
 import type { Launch } from "../go/settings/settings.ts";
 import { Checker } from "../go/types/checker.ts";
 import { Names } from "../go/types/names.ts";
@@ -11,18 +12,14 @@ import { type Collected, collectNeeds, lineOf } from "./collect.ts";
 import { Finalizers } from "./finalizers/collect.ts";
 import { Kinds } from "./kinds/kinds.ts";
 import { CALLBACKS, readingPolicy } from "./policy.ts";
-import { type Place, placesOf } from "./probes.ts";
-import type { Reader } from "./reader.ts";
+import { placesOf } from "./probes.ts";
+
 import { kubernetesModels } from "./values/models.ts";
 import { NAMESPACE_FILE } from "./values/namespaces.ts";
 
 interface Prepared {
-  analysis: Analysis;
-  reader: Reader;
-  places: Place[];
+  needsUnder(launch: Launch | undefined, open: boolean): Collected;
   finalizers: Finalizers;
-  /** By the state of the settings that were read. */
-  results: Map<string, Collected>;
 }
 
 /** Works out what a repository's programs need. Parsing and types are shared by all, and the rest by each program. */
@@ -48,9 +45,9 @@ export class Analyzer {
       ...invocation,
       files: { ...invocation.files, [NAMESPACE_FILE]: invocation.namespace },
     };
-    const possible = needsUnder(prepared, launch, true);
+    const possible = prepared.needsUnder(launch, true);
     const { needs, boundRoles, unresolved, calls } = launch
-      ? withSwitchedOff(needsUnder(prepared, launch, false), possible)
+      ? withSwitchedOff(prepared.needsUnder(launch, false), possible)
       : possible;
     return { needs, boundRoles, unresolved, calls, finalizers: prepared.finalizers.under(launch) };
   }
@@ -64,25 +61,13 @@ export class Analyzer {
     const reader = { flow: analysis.flow, kinds: this.kinds, module: main.module };
     const places = placesOf(analysis.flow);
     const finalizers = new Finalizers(analysis, reader, places);
-    const prepared = { analysis, reader, places, finalizers, results: new Map() };
+    const needsUnder = perLaunch(analysis.flow.settings, () =>
+      withWatchedScopes(collectNeeds(analysis, reader, places), this.kinds),
+    );
+    const prepared = { needsUnder, finalizers };
     this.programs.set(path, prepared);
     return prepared;
   }
-}
-
-/** Launches that agree on every setting that matters share one result. */
-function needsUnder(
-  { analysis, reader, places, results }: Prepared,
-  launch: Launch | undefined,
-  open: boolean,
-): Collected {
-  const { settings } = analysis.flow;
-  const known = results.get(settings.stateOf(launch, open));
-  if (known) return known;
-  settings.use(launch, open);
-  const found = withWatchedScopes(collectNeeds(analysis, reader, places), reader.kinds);
-  results.set(settings.stateOf(launch, open), found);
-  return found;
 }
 
 /** Adds, as switched off, the needs that other settings would bring. */

@@ -30,6 +30,7 @@ export function readingPolicy(isOwn: (importPath: string) => boolean): ReadingPo
 
 export const CALLBACKS: CallbackPolicy = {
   names: new Set(LIBRARIES.flatMap(({ callbacks }) => callbacks ?? [])),
+  matters: (path) => /k8s\.io\/|knative\.dev\/|\/clientset\b/.test(path) || isModelled(path),
   isKnown: (path) =>
     isStandard(path) ||
     (isModelled(path) && !path.startsWith("k8s.io/apiserver")) ||

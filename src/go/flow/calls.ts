@@ -113,7 +113,11 @@ export function resultsOf(flow: Flow, call: Call, frame: Frame, index: number): 
   const type = checker.resultType(call, frame.func, index);
   if (callee.kind === "method" && flow.models.isForeignData(callee.receiver, callee.selector.name.name))
     return [unknown(type)];
-  if (callee.kind === "func" && isRunTimeWork(flow, callee.func, type)) return [unknown(type)];
+  if (
+    callee.kind === "func" &&
+    (isRunTimeWork(flow, callee.func, type) || !flow.graph.packages.has(callee.func.file.package))
+  )
+    return [unknown(type)];
   const { frames, terms, open } = enteredBy(flow, call, frame);
   const isTooMuch = frame.depth >= DEEPEST_CALL || frames.length > MOST_TARGETS;
   const values = isTooMuch

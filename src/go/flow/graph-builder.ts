@@ -3,6 +3,7 @@ import type { Call, Composite, Expr, Ident, Node, Selector } from "../syntax/ast
 import type { Checker } from "../types/checker.ts";
 import { type Func, lastName, type Site, type TypeDecl, type Write } from "../types/symbols.ts";
 import { declOf, nameOf, pointee, type Type, typeKey } from "../types/type.ts";
+import { distantPackages, importClosure } from "./distant.ts";
 import { type Edge, Graph, Index, type Vertex } from "./graph.ts";
 
 /** Which methods foreign code calls on the values that it is given. */
@@ -11,6 +12,8 @@ export interface CallbackPolicy {
   names: ReadonlySet<string>;
   /** Whether a package calls no methods but those. Any other package may call every exported one. */
   isKnown(importPath: string): boolean;
+  /** Whether the calls into a package are what the analysis is after. */
+  matters(importPath: string): boolean;
 }
 
 const DECODERS = /Unmarshal|Decode|^Process|^Parse|Merge|^Load|^Bind|^Read|^Set(Defaults)?$|^Copy/;
@@ -42,11 +45,9 @@ class GraphBuilder {
   build(main: GoPackage): Graph {
     const { names } = this.checker;
     const { packages } = this.graph;
-    for (const found of packages.add(main))
-      for (const path of names.policy.readsOnlyTypes(found) ? [] : found.imports) {
-        const imported = names.follow(path, found);
-        if (imported) packages.add(imported);
-      }
+    const imports = importClosure(names, main);
+    const distant = distantPackages(imports, this.callbacks.matters);
+    for (const found of imports.keys()) if (!distant.has(found)) packages.add(found);
     const entry = names.scopeOf(main).members.get("main");
     const initializers = [...packages].flatMap((found) => names.initializersOf(found));
     for (const to of entry?.kind === "func" ? [entry, ...initializers] : initializers)
@@ -69,6 +70,7 @@ class GraphBuilder {
       this.visitType(vertex);
       return;
     }
+    if (!this.graph.packages.has(vertex.file.package)) return;
     const body = this.checker.bodyOf(vertex);
     for (const node of body.calls) this.visitCall({ func: vertex, node });
     for (const node of body.composites) this.visitLiteral({ func: vertex, node });

@@ -44,7 +44,7 @@ export class Index<Key, Item> {
 
 /** The code that a `main` can reach, whatever its settings, indexed for the questions that value flow asks. */
 export class Graph {
-  /** The import closure, as far as it is read. */
+  /** The import closure, as far as it is searched for calls. */
   readonly packages = new Set<GoPackage>();
   /** In the order found, so the first edge lies on a shortest path from `main`. */
   readonly incoming = new Index<Vertex, Edge>();

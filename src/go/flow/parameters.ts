@@ -8,7 +8,7 @@ import { follow } from "./fields.ts";
 import type { Flow } from "./flow.ts";
 import type { Frame } from "./frame.ts";
 import { unknownOf } from "./generics.ts";
-import type { Edge } from "./graph.ts";
+import { type Edge, type Graph, Index } from "./graph.ts";
 import { accepts } from "./graph-builder.ts";
 import type { Fallbacks } from "./memo.ts";
 import { isNil, isSaturated, type Value } from "./value.ts";
@@ -121,19 +121,20 @@ function goesToForeignCode({ checker }: Flow, { from, node }: Edge): boolean {
 
 /** The calls of function values that turn out to be this function. */
 function valueCallers(flow: Flow, callee: Func): Caller[] {
-  const { checker } = flow;
   const wanted = signatureKey(flow, {
     kind: "func",
     node: callee.signature,
     scope: callee,
     bindings: new Map(),
   } as Type);
-  const candidates = [...flow.graph.valueCalls.entries()].flatMap(([, sites]) =>
-    sites[0] && accepts(callee, sites[0].node) ? sites : [],
-  );
+  const bySignature = valueCallsBySignature(flow);
+  const candidates =
+    wanted === undefined
+      ? [...bySignature.entries()].flatMap(([, sites]) => sites)
+      : [...bySignature.get(wanted), ...bySignature.get(undefined)];
   return candidates.flatMap((site) => {
-    const key = signatureKey(flow, checker.typeOf(site.node.callee, site.func));
-    if (key !== undefined && wanted !== undefined && key !== wanted) return [];
+    if (!accepts(callee, site.node)) return [];
+    flow.memo.spend(1);
     const match = flow
       .valuesAt({ func: site.func, node: site.node.callee })
       .filter((value) => value.kind === "func" && value.func === callee);
@@ -141,6 +142,18 @@ function valueCallers(flow: Flow, callee: Func): Caller[] {
     const outer = match.length === 1 ? match[0].outer : callee.parent && flow.frameOf(callee.parent);
     return [{ ...site, outcome: () => runs(flow, site), outer }];
   });
+}
+
+const signatureIndexes = new WeakMap<Graph, Index<string | undefined, Site<Call>>>();
+
+function valueCallsBySignature(flow: Flow): Index<string | undefined, Site<Call>> {
+  const known = signatureIndexes.get(flow.graph);
+  if (known) return known;
+  const index = new Index<string | undefined, Site<Call>>();
+  for (const [, sites] of flow.graph.valueCalls.entries())
+    for (const site of sites) index.add(signatureKey(flow, flow.checker.typeOf(site.node.callee, site.func)), site);
+  signatureIndexes.set(flow.graph, index);
+  return index;
 }
 
 /** Equal for functions that take the same types. Nothing if a type is generic or not known. */

@@ -42,9 +42,12 @@ export class Settings {
     });
   }
 
-  /** Equal for two launches that agree on every setting that has been read so far. */
-  stateOf(launch: Launch | undefined, open: boolean): string {
-    return [open, ...[...this.readers.values()].map(({ read }) => fingerprint(read(launch, open || !launch)))].join();
+  /** Tells whether another launch agrees with the current one on every setting that has been read so far. */
+  likeness(): (launch: Launch | undefined, open: boolean) => boolean {
+    const wasOpen = this.open;
+    const readings = [...this.readers.values()].map((reader) => ({ ...reader }));
+    return (launch, open) =>
+      (open || !launch) === wasOpen && readings.every(({ read, last }) => fingerprint(read(launch, wasOpen)) === last);
   }
 
   /** Reads something of the launch, and notes that the answers being worked out depend on it. */

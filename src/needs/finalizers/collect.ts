@@ -1,9 +1,11 @@
 // Who puts which finalizer on which kind, and who takes it off.
+
 import type { Analysis } from "../../go/flow/analysis.ts";
 import { elementsOf } from "../../go/flow/collections.ts";
 import type { Frame } from "../../go/flow/frame.ts";
 import type { Value } from "../../go/flow/value.ts";
 import { NO } from "../../go/flow/verdict.ts";
+import { perLaunch } from "../../go/settings/per-launch.ts";
 import type { Launch } from "../../go/settings/settings.ts";
 import type { Site } from "../../go/types/symbols.ts";
 import { uniqueBy } from "../../model/collections.ts";
@@ -33,7 +35,7 @@ export class Finalizers {
   private readonly places: Place[];
   private readonly embedded: Embedded[];
   private readonly changes = new WeakMap<Probe, Change[]>();
-  private readonly results = new Map<string, FinalizerUse[]>();
+  private readonly results: (launch: Launch | undefined, open: boolean) => FinalizerUse[];
   private removesElsewhere: boolean | undefined;
 
   constructor(
@@ -49,17 +51,11 @@ export class Finalizers {
       models: [(probe) => this.changes.set(probe, changesAt(site, probe))],
     }));
     this.embedded = embeddedFinalizers(reader);
+    this.results = perLaunch(analysis.flow.settings, () => this.uses());
   }
 
-  /** Launches that agree on every setting that matters share one result. */
   under(launch: Launch | undefined): FinalizerUse[] {
-    const { settings } = this.analysis.flow;
-    const known = this.results.get(settings.stateOf(launch, false));
-    if (known) return known;
-    settings.use(launch, false);
-    const uses = this.uses();
-    this.results.set(settings.stateOf(launch, false), uses);
-    return uses;
+    return this.results(launch, false);
   }
 
   /** A removal that the settings rule out is kept, since another launch may make it. */
