@@ -90,7 +90,7 @@ export function rankSites(sites: Site[], grants: [Grant, ...Grant[]], goal: Goal
 }
 
 /** The goal's containers under another configuration, which may have renamed their account. */
-export function twinsIn(member: InstallRbac, goal: Goal): Workload[] {
+function twinsIn(member: InstallRbac, goal: Goal): Workload[] {
   const own = workloadsOf(goal);
   const alike = member.workloads.filter(({ name, program }) =>
     own.some((one) => one.name === name && one.program.path === program.path),
@@ -123,7 +123,7 @@ function rolesOfOthers(rbac: InstallRbac, { subject }: Goal): Set<KubeObject> {
 /** Variants share most of their objects, and tracing a line takes a search. */
 const places = memoize((_role: KubeObject) => new Map<number, string>());
 
-export function placeOf(rbac: InstallRbac, { role, index }: Pick<HeldRule, "role" | "index">): string {
+function placeOf(rbac: InstallRbac, { role, index }: Pick<HeldRule, "role" | "index">): string {
   const known = places(role);
   if (!known.has(index)) {
     const { file, line } = rbac.locate(role, ["rules", index]);

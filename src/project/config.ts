@@ -9,9 +9,7 @@ import type { configSchema } from "./config-schema.ts";
 
 /** What rbacheck.yaml says. The fields are described in config-schema.ts. */
 export type Settings = Required<Omit<z.infer<typeof configSchema>, "version">>;
-export type InstallSetting = Settings["installs"][number];
 export type LinkSetting = Settings["links"][number];
-export type NeedSetting = Settings["needs"][number];
 export type Acceptance = Settings["accepted"][number];
 
 export interface Config extends Settings {
