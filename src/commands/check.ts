@@ -88,12 +88,13 @@ function checkedIn({ installs, workloads, sidecars }: Survey): Checked {
       const [{ path, kind, namespace, assumptions }] = family;
       return { path, kind, namespace, variants: family.flatMap(({ variant }) => variant ?? []), assumptions };
     }),
-    links: containers.map(({ install, name, subject, program, evidence }) => ({
+    links: containers.map(({ install, name, subject, program, evidence, unchecked }) => ({
       install: install.path,
       container: name,
       subject,
       ...(program && { program: program.path }),
       evidence,
+      ...(program && unchecked && { unchecked }),
     })),
     programs: [...new Set(workloads.map(({ program }) => program.path))].sort(),
   };

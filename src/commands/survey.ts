@@ -121,12 +121,25 @@ export function requireSubstance({ survey, code }: OpenSurvey): Survey {
   )
     return survey;
 
+  const outsider = survey.sidecars.find(({ program }) => program);
+  if (outsider) {
+    const { name, manifest, path, unchecked } = outsider;
+    const { file, line } = manifest.locate(path);
+    throw new InputError(
+      `${file}:${line}: the container ${name} does not act as its pod's service account: ${unchecked}.
+` +
+        `Say whom it acts as in rbacheck.yaml, as in
+  version: 1
+  links: [{ container: ${name}, subject: { kind: User, name: NAME } }]`,
+    );
+  }
+
   const list = (items: string[]): string => [...new Set(items)].slice(0, 10).join(", ") || "none";
   throw new InputError(
     [
       "No container of the installs could be linked to a program of the repository.",
       `  installs: ${list(survey.installs.map(({ path }) => path))}`,
-      `  containers: ${list(survey.sidecars.map(({ name, image, evidence }) => `${name} (${evidence.at(-1) ?? image})`))}`,
+      `  containers: ${list(survey.sidecars.map(({ name, image }) => `${name} (${image})`))}`,
       `  programs: ${list(code.programs.map(({ path }) => path))}`,
       "Name another install with --install, or link a container to its program under `links` in rbacheck.yaml.",
     ].join("\n"),

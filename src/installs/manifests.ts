@@ -31,8 +31,10 @@ export function objectsOf({ value, lineOf }: YamlDocument): ObjectDocument[] {
       objectsOf({ value: item, lineOf: (path: FieldPath = []) => lineOf(["items", index, ...path]) }),
     );
   }
-  if (typeof value.apiVersion !== "string" || !isRecord(value.metadata)) return [];
-  const { namespace, ...metadata } = value.metadata;
+  // A tool's configuration has a kind and no metadata. A role or binding without any is a fault to report.
+  const isObject = "metadata" in value || /^(Cluster)?Role(Binding)?$/.test(kind);
+  if (typeof value.apiVersion !== "string" || !isObject) return [];
+  const { namespace, ...metadata } = isRecord(value.metadata) ? value.metadata : {};
   const object: KubeObject = {
     ...value,
     apiVersion: value.apiVersion,

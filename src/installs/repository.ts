@@ -1,6 +1,5 @@
-import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { type Dirent, existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, posix, relative, resolve, sep } from "node:path";
-import { fdir } from "fdir";
 import ignore, { type Ignore } from "ignore";
 import { InputError, messageOf } from "../model/error.ts";
 import type { SourceFiles } from "../model/files.ts";
@@ -28,15 +27,21 @@ export class Repository implements SourceFiles {
     }
     this.root = realpathSync(dir);
     this.bounds = [checkoutOf(this.root) ?? this.root];
-    const isIgnored = ignoredByGit(this.root);
-    this.paths = new fdir({ excludeSymlinks: true })
-      .withRelativePaths()
-      .withPathSeparator("/")
-      .exclude((name, path) => NOT_OURS.test(name) || isIgnored(`${this.relative(path)}/`))
-      .crawl(this.root)
-      .sync()
-      .filter((path) => !(isYaml(path) && isIgnored(path)))
-      .sort();
+    this.paths = this.crawl(".", ignoredByGit(this.root)).sort();
+  }
+
+  /** The files that may belong to the project. No link is followed. */
+  private crawl(folder: string, isIgnored: (path: string) => boolean): string[] {
+    return this.entriesOf(folder).flatMap((entry) => {
+      const path = folder === "." ? entry.name : `${folder}/${entry.name}`;
+      if (entry.isFile()) return isYaml(path) && isIgnored(path) ? [] : path;
+      const isOurs = entry.isDirectory() && !NOT_OURS.test(entry.name) && !isIgnored(`${path}/`);
+      return isOurs ? this.crawl(path, isIgnored) : [];
+    });
+  }
+
+  private entriesOf(folder: string): Dirent[] {
+    return this.attempt(folder, () => readdirSync(this.absolute(folder), { withFileTypes: true })) ?? [];
   }
 
   /** Finds a path that the user named, under the root or else the working folder. It may lie outside the root. */
@@ -73,8 +78,7 @@ export class Repository implements SourceFiles {
   filesUnder(folder: string, seen = new Set<string>()): string[] {
     if (this.typeOf(folder) !== "folder" || seen.has(this.realPath(folder))) return [];
     seen.add(this.realPath(folder));
-    const entries = this.attempt(folder, () => readdirSync(this.absolute(folder), { withFileTypes: true })) ?? [];
-    return entries
+    return this.entriesOf(folder)
       .flatMap((entry) => {
         const path = posix.join(folder, entry.name);
         if (entry.isFile() || this.typeOf(path) === "file") return [path];
@@ -105,6 +109,7 @@ export class Repository implements SourceFiles {
     try {
       return read();
     } catch (error) {
+      if (this.problems.some(({ location }) => location.file === path)) return undefined;
       this.problems.push({
         location: { file: path, line: 1 },
         message: `${path} could not be read: ${messageOf(error).replace(/, \w+ '.*/, "")}`,

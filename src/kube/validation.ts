@@ -20,10 +20,10 @@ export function isBinding(object: KubeObject): boolean {
 
 /** Why the server would refuse a role or binding. The spelling of names is left alone: they may be placeholders. */
 export function rejectionsOf(object: KubeObject): Rejection[] {
+  if (!isRole(object) && !isBinding(object)) return [];
+  if (!object.metadata.name) return [{ path: ["metadata", "name"], reason: "an object needs a name" }];
   if (isRole(object)) return [...listRejections(object, "rules", ruleRejections)];
-  if (isBinding(object))
-    return [...roleRefRejections(object), ...listRejections(object, "subjects", subjectRejections)];
-  return [];
+  return [...roleRefRejections(object), ...listRejections(object, "subjects", subjectRejections)];
 }
 
 type ItemCheck = (item: unknown, path: FieldPath, object: KubeObject) => Iterable<Rejection>;

@@ -49,7 +49,15 @@ export interface Finding {
 /** What a check looked at. */
 export interface Checked {
   installs: { path: string; kind: string; namespace: string; variants: string[]; assumptions: string[] }[];
-  links: { install: string; container: string; subject: Subject; program?: string; evidence: string[] }[];
+  links: {
+    install: string;
+    container: string;
+    subject: Subject;
+    program?: string;
+    evidence: string[];
+    /** Why its program is not held to the install's RBAC, if it is not. */
+    unchecked?: string;
+  }[];
   programs: string[];
 }
 

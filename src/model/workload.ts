@@ -24,6 +24,8 @@ export interface Container {
   program?: Program;
   /** Why it is taken to run that program, as short phrases. */
   evidence: string[];
+  /** Why it does not act as its pod's account, if it does not. The install's RBAC then says nothing of it. */
+  unchecked?: string;
 }
 
 /** A container that runs one of the repository's programs, with what it needs there. */

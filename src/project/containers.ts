@@ -28,8 +28,8 @@ export function containersOf(install: Install, linker?: Linker, overrides: LinkS
 }
 
 /** Whether the install's RBAC decides what a container may do. */
-export function usesInstallsRbac({ subject }: Container): boolean {
-  return subject !== OUTSIDER;
+export function usesInstallsRbac({ unchecked }: Container): boolean {
+  return unchecked === undefined;
 }
 
 /** Refuses a link of the configuration that names no program, and, if given all containers, one that names none. */
@@ -60,23 +60,25 @@ function containerAt(install: Install, manifest: Manifest, path: Container["path
     ...surroundings,
     args: knownArguments(link?.args ?? lines.at(-1)?.args ?? [], surroundings.namespace),
   };
-  const reason = whyNotTheAccount(manifest.object, install, invocation);
+  const isNode = runsAsNode(manifest.object);
+  const unchecked = isNode ? undefined : whyNotTheAccount(manifest.object, install, invocation);
   const account: Subject = {
     kind: "ServiceAccount",
     name: accountOf(manifest.object),
     namespace: invocation.namespace,
   };
-  const ordinary = reason ? OUTSIDER : account;
+  const ordinary = unchecked ? OUTSIDER : account;
   return {
     install,
     manifest,
     path,
     name: textAt(manifest.object, ...path, "name") ?? "",
     image,
-    subject: runsAsNode(manifest.object) ? { kind: "Group", name: "system:nodes" } : ordinary,
+    subject: isNode ? { kind: "Group", name: "system:nodes" } : ordinary,
     invocation,
     ...(link && { program: link.program }),
-    evidence: [...(link?.evidence ?? []), ...(reason ? [reason] : [])],
+    evidence: link?.evidence ?? [],
+    ...(unchecked && { unchecked }),
   };
 }
 
@@ -114,7 +116,7 @@ function overridden(container: Container, { program, subject }: LinkSetting, lin
   return {
     ...container,
     ...(program !== undefined && { program: linked, evidence: ["the configuration says so"] }),
-    ...(subject && { subject: { ...namespace, ...subject } }),
+    ...(subject && { subject: { ...namespace, ...subject }, unchecked: undefined }),
   };
 }
 

@@ -21,7 +21,7 @@ export interface CheckedInstall {
 /** "Checked 2 installs (and 5 variants), 1 identity and 1 program; 209 of 212 calls resolved". */
 export function checkedSummary({ checked, coverage }: CheckReport): string {
   const variants = checked.installs.reduce((sum, install) => sum + install.variants.length, 0);
-  const ours = checked.links.filter((link) => link.program !== undefined);
+  const ours = checked.links.filter((link) => link.program !== undefined && !link.unchecked);
   const identities = new Set(ours.map(({ install, subject }) => `${install} ${subject.kind} ${subject.name}`)).size;
   return (
     `Checked ${count(checked.installs.length, "install")}${variants > 0 ? ` (and ${count(variants, "variant")})` : ""}, ` +
@@ -50,8 +50,10 @@ export function checkedInstalls({ installs, links }: Checked, full: boolean): Ch
   });
 }
 
-function linkLine({ container, program, subject, evidence }: Checked["links"][number], full: boolean): string[] {
+function linkLine(link: Checked["links"][number], full: boolean): string[] {
+  const { container, program, subject, evidence, unchecked } = link;
   if (program === undefined) return [];
+  if (unchecked) return [`${container} runs ${programName(program)}, and is not checked: ${unchecked}`];
   const why = full && evidence.length > 0 ? ` (${evidence.join("; ")})` : "";
   return [`${container} runs ${programName(program)} as ${subject.name}${why}`];
 }

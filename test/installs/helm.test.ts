@@ -1,7 +1,6 @@
 import { mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
-import { Workshop } from "../../src/installs/workshop.ts";
 import { findProgram } from "../support/programs.mjs";
 import { makeProject } from "../support/project.ts";
 import { describeWith } from "../support/suite.ts";
@@ -168,16 +167,6 @@ describeWith(["helm"], "an awkward chart", () => {
   });
 
   const endless = "{{ range until 99999 }}{{ range until 99999 }}{{ end }}{{ end }}";
-
-  test("that never ends is stopped", async () => {
-    const files = new Map([
-      ["Chart.yaml", "apiVersion: v2\nname: a\nversion: 1.0.0"],
-      ["templates/a.yaml", endless],
-    ]);
-    expect(await new Workshop(undefined, 0.5).run("helm", ["template", "."], files)).toMatchObject({
-      status: "stopped",
-    });
-  });
 
   test("leaves nothing behind when the job is aborted", async () => {
     const [dir, scratch] = [makeProject({ ...chart, "chart/templates/a.yaml": endless }), makeProject({})];

@@ -99,6 +99,11 @@ function failureOf(chart: Chart, result: Exclude<ToolResult, { status: "done" }>
     const remedy = "Install Helm 3 or 4, or pass the rendered chart on standard input with --install -.";
     return unreadable(chart.path, chart.file, "helm is not on PATH", remedy);
   }
+  if (result.status === "stopped") {
+    const remedy =
+      "Look for a template that never ends. If the chart is just that large, render it yourself and pass --install -.";
+    return unreadable(chart.path, chart.file, result.message, remedy);
+  }
   const [, name, line = "1"] = /\b(templates\/[^\s:)"]+)(?::(\d+))?/.exec(result.message) ?? [];
   const file = name ? posix.join(chart.path, name) : chart.file;
   const remedy = "Correct the chart, or pass the values that it needs with --values or --set.";
