@@ -32,6 +32,8 @@ export interface Install {
   raw?: boolean;
   /** Part of it was left out, such as a remote base or a sub-chart, so it may grant more than is seen. */
   partial?: boolean;
+  /** It asked for values and was rendered without them, so a field that is empty here is not empty for users. */
+  forced?: boolean;
   /** The rest of a live cluster's RBAC. It stands in for the default roles and bindings. */
   surroundings?: KubeObject[];
   /** What had to be assumed or left out, as sentences for the report. */

@@ -4,18 +4,17 @@ import { perLaunch } from "../go/settings/per-launch.ts";
 import type { Launch } from "../go/settings/settings.ts";
 import { Checker } from "../go/types/checker.ts";
 import { Names } from "../go/types/names.ts";
-import { Catalog } from "../kube/catalog.ts";
 import type { KnownApis } from "../model/apis.ts";
-import type { Need, ProgramNeeds, Scope } from "../model/need.ts";
+import type { Need, ProgramNeeds } from "../model/need.ts";
 import type { Invocation, Program } from "../model/program.ts";
 import { type Collected, collectNeeds, lineOf } from "./collect.ts";
 import { Finalizers } from "./finalizers/collect.ts";
 import { Kinds } from "./kinds/kinds.ts";
 import { CALLBACKS, readingPolicy } from "./policy.ts";
 import { placesOf } from "./probes.ts";
-
 import { kubernetesModels } from "./values/models.ts";
 import { NAMESPACE_FILE } from "./values/namespaces.ts";
+import { withWatchedScopes } from "./watched.ts";
 
 interface Prepared {
   needsUnder(launch: Launch | undefined, open: boolean): Collected;
@@ -97,25 +96,4 @@ function withSwitchedOff(actual: Collected, possible: ProgramNeeds): ProgramNeed
     ],
     calls: [...actual.calls, ...possible.calls],
   };
-}
-
-/** The objects that a program handles are wherever it watches its own kinds. */
-function withWatchedScopes(found: Collected, kinds: Kinds): Collected {
-  const isOwnWatch = ({ cause, gate, group, resource }: Need): boolean =>
-    cause === "watch" &&
-    gate.state !== "off" &&
-    !Catalog.builtin().byPlural(group, resource) &&
-    kinds.ofPlural(group, resource)?.namespaced === true;
-  const scopes = found.needs.filter(isOwnWatch).map(({ scope }) => scope);
-  const namespaces = [...new Set(scopes.flatMap((scope) => (scope.kind === "namespace" ? [scope.name] : [])))];
-  const isWide = scopes.length > 0 && scopes.every(({ kind }) => kind === "cluster");
-  const isNarrow = scopes.length > 0 && scopes.every(({ kind }) => kind === "namespace");
-  const watched: Scope = isWide
-    ? { kind: "watched" }
-    : isNarrow
-      ? { kind: "watched", namespaces }
-      : { kind: "unknown" };
-  const placed = <T extends { scope: Scope }>(item: T): T =>
-    item.scope.kind === "watched" ? { ...item, scope: watched } : item;
-  return { ...found, needs: found.needs.map(placed), boundRoles: found.boundRoles.map(placed) };
 }

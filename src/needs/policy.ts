@@ -1,10 +1,13 @@
 // Which Go source is read, and which is left to the library models.
+
 import type { CallbackPolicy } from "../go/flow/graph-builder.ts";
 import type { GoPackage } from "../go/program/package.ts";
 import type { ReadingPolicy } from "../go/types/names.ts";
+import { type Func, lastName } from "../go/types/symbols.ts";
 import { isModelled, LIBRARIES } from "./libraries/index.ts";
 
 const USES_CLIENT = /^(k8s\.io\/client-go|sigs\.k8s\.io\/controller-runtime)(\/|$)/;
+const META = "k8s.io/apimachinery/pkg/apis/meta/v1";
 /** Generated code that is large and makes no requests. */
 const BOILERPLATE =
   /(^|\/)(zz_generated[._](deepcopy|openapi|conversion|defaults)[^/]*|[^/]*generated\.deepcopy|openapi_generated|[^/]*\.pb)\.go$/;
@@ -17,19 +20,34 @@ function isGeneratedClient({ generator }: GoPackage): boolean {
   return generator !== undefined;
 }
 
+/** A helper may declare a client interface of its own, and then shows only by the options that it passes. */
+function usesClient({ imports, files }: GoPackage): boolean {
+  return (
+    imports.some((path) => USES_CLIENT.test(path)) ||
+    (imports.includes(META) && files.some(({ text }) => /\.(Get|List|Create|Update|Patch|Delete)Options\{/.test(text)))
+  );
+}
+
 export function readingPolicy(isOwn: (importPath: string) => boolean): ReadingPolicy {
   return {
     mayRead: (path) => isOwn(path) || (!isStandard(path) && !isModelled(path)),
     // Of a vendor folder, only what may make requests itself is worth the time.
-    reads: (found) =>
-      !found.vendored || (!isGeneratedClient(found) && found.imports.some((path) => USES_CLIENT.test(path))),
+    reads: (found) => !found.vendored || (!isGeneratedClient(found) && usesClient(found)),
     readsOnlyTypes: isGeneratedClient,
     readsFile: ({ path }) => !BOILERPLATE.test(path),
   };
 }
 
+const CALLED = new Set(LIBRARIES.flatMap(({ callbacks }) => callbacks ?? []));
+
+/** An event handler has a `Create` and an `Update` too, but a client's take an object and then options. */
+function wrapsClient({ signature }: Func): boolean {
+  const [, object, ...rest] = signature?.params ?? [];
+  return /^Object(List)?$/.test(lastName(object?.type) ?? "") && rest.at(-1)?.type.kind === "Ellipsis";
+}
+
 export const CALLBACKS: CallbackPolicy = {
-  names: new Set(LIBRARIES.flatMap(({ callbacks }) => callbacks ?? [])),
+  isCalled: (name, method) => CALLED.has(name) && !wrapsClient(method),
   matters: (path) => /k8s\.io\/|knative\.dev\/|\/clientset\b/.test(path) || isModelled(path),
   isKnown: (path) =>
     isStandard(path) ||

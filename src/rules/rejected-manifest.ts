@@ -1,4 +1,4 @@
-import type { KubeObject } from "../kube/object.ts";
+import { type KubeObject, valueAt } from "../kube/object.ts";
 import { writtenRules } from "../kube/rule.ts";
 import { rejectionsOf } from "../kube/validation.ts";
 import type { Access } from "./access/access.ts";
@@ -12,7 +12,7 @@ export const rejectedManifest: FaultRule = {
   find: (access, gaps) =>
     [...access.roles, ...access.bindings.map(({ object }) => object)].flatMap((object): Fault[] => {
       const [rejection] = rejectionsOf(object);
-      if (!rejection) return [];
+      if (!rejection || (access.install.forced && !valueAt(object, ...rejection.path))) return [];
       const { path, reason } = rejection;
       const remedy =
         path.at(-1) === "namespace"

@@ -9,6 +9,7 @@ import { select } from "./fields.ts";
 import type { Flow } from "./flow.ts";
 import type { Frame } from "./frame.ts";
 import { unknownOf } from "./generics.ts";
+import { unknownFrom } from "./operators.ts";
 import { standardResult } from "./standard.ts";
 import {
   type Foreign,
@@ -94,12 +95,19 @@ function targetsOf(flow: Flow, call: Call, frame: Frame): Value[] {
     return [{ kind: "foreign", type: UNKNOWN_TYPE, taint: UNTAINTED, path: callee.path, name: callee.name }];
   if (callee.kind !== "method") return flow.values(call.callee, frame);
   return flow.remember(frame.memo, callee, () => {
-    const receivers = receiversOf(flow, call, frame).filter((receiver) => !isNil(receiver));
-    // A receiver that is only ever nil was filled in by means that are not followed.
+    const all = receiversOf(flow, call, frame);
+    const receivers = all.filter((receiver) => !isNil(receiver));
+    // A parameter that is only ever nil is never used. Anything else was filled in by means that are not followed.
+    if (all.length > 0 && receivers.length === 0 && isParameter(flow, callee.selector.base, frame)) return [];
     return (receivers.length > 0 ? receivers : [unknown(callee.receiver)]).flatMap((receiver) =>
       select(flow, receiver, callee.selector.name.name),
     );
   });
+}
+
+function isParameter({ checker }: Flow, expr: Expr, { func }: Frame): boolean {
+  const symbol = checker.names.symbolOf(expr, func);
+  return symbol?.kind === "variable" && symbol.writes.length === 1 && symbol.writes[0]?.source.kind === "argument";
 }
 
 /** The values of one of a call's results. */
@@ -113,11 +121,11 @@ export function resultsOf(flow: Flow, call: Call, frame: Frame, index: number): 
   const type = checker.resultType(call, frame.func, index);
   if (callee.kind === "method" && flow.models.isForeignData(callee.receiver, callee.selector.name.name))
     return [unknown(type)];
-  if (
-    callee.kind === "func" &&
-    (isRunTimeWork(flow, callee.func, type) || !flow.graph.packages.has(callee.func.file.package))
-  )
-    return [unknown(type)];
+  if (callee.kind === "func" && !flow.graph.packages.has(callee.func.file.package)) return [unknown(type)];
+  if (callee.kind === "func" && isRunTimeWork(flow, callee.func, type)) {
+    const [only, second] = call.args;
+    return [only && !second && !callee.func.owner ? unknownFrom(flow.values(only, frame)) : unknown(type)];
+  }
   const { frames, terms, open } = enteredBy(flow, call, frame);
   const isTooMuch = frame.depth >= DEEPEST_CALL || frames.length > MOST_TARGETS;
   const values = isTooMuch

@@ -1,6 +1,6 @@
 import type { Call, Composite } from "../syntax/ast.ts";
 import type { Write } from "../types/symbols.ts";
-import { type Type, typeKey } from "../types/type.ts";
+import { type Type, typeKey, UNKNOWN_TYPE } from "../types/type.ts";
 import { judgeSite } from "./conditions.ts";
 import { frameOfUse } from "./fields.ts";
 import type { Flow } from "./flow.ts";
@@ -97,10 +97,11 @@ function contentsOf(flow: Flow, value: Value): Contents {
   let { taint } = value;
   const own = value.kind === "collection" ? value.entries : [];
   const added: Entry[] = [];
+  // A map in a foreign struct, as in `options.Cache.DefaultNamespaces[name] = …`, is written with no known type.
+  const shape = flow.checker.types.underlying(value.type);
+  const written = shape.kind === "map" && shape.element.kind === "foreign" ? [shape, UNKNOWN_TYPE] : [shape];
   const writes =
-    "node" in value && value.node
-      ? flow.graph.elementWrites.get(typeKey(flow.checker.types.underlying(value.type)))
-      : [];
+    "node" in value && value.node ? written.flatMap((type) => flow.graph.elementWrites.get(typeKey(type))) : [];
   for (const write of writes) {
     if (write.target.kind !== "Index" || !mayAlias(flow, value, write)) continue;
     const frame = frameOfUse(flow, value, { func: write.func, node: write.target.base });

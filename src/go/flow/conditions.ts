@@ -7,8 +7,8 @@ import { isConcrete } from "./expressions.ts";
 import type { Flow } from "./flow.ts";
 import type { Frame } from "./frame.ts";
 import type { Fallbacks } from "./memo.ts";
-import { compare } from "./operators.ts";
-import { constant, distinct, isData, isNil, isOpaque, tainted, unknown, type Value } from "./value.ts";
+import { compare, withData } from "./operators.ts";
+import { constant, distinct, isData, isNil, isOpaque, tainted, taintOf, unknown, type Value } from "./value.ts";
 import {
   ALWAYS,
   agreed,
@@ -81,7 +81,11 @@ export function hasType(flow: Flow, subject: Expr, written: Expr, frame: Frame):
   const values = flow.values(subject, frame).filter((value) => !isNil(value));
   return agreed(values, (value) => {
     const isKnown = value.kind === "instance" ? !value.zero : isOpaque(value) && isConcrete(flow, value.type);
-    return !isKnown ? SOMETIMES : typeKey(value.type) === typeKey(wanted) ? ALWAYS : NEVER;
+    return !isKnown
+      ? (flow.models.hasType(flow, value, wanted) ?? SOMETIMES)
+      : typeKey(value.type) === typeKey(wanted)
+        ? ALWAYS
+        : NEVER;
   });
 }
 
@@ -101,7 +105,9 @@ function comparison(flow: Flow, { op, left, right }: Binary, frame: Frame): Verd
   const isCheck = isError(flow, left, frame);
   if (isCheck && !comesFromSetting(flow, left, frame)) return verdict(USUAL);
   const values = flow.values(left, frame);
-  const outcome = values.some(isData) ? SOMETIMES : compare(flow, op, values, flow.values(right, frame));
+  const outcome = values.some(isData)
+    ? withData(taintOf(values))
+    : compare(flow, op, values, flow.values(right, frame));
   return isCheck && outcome.level === MAYBE ? verdict(USUAL) : outcome;
 }
 

@@ -38,6 +38,7 @@ export function evaluate(flow: Flow, expr: Expr, frame: Frame): Value[] {
         checker.typeOf(expr, frame.func),
       );
     case "Slice":
+      if (frame.func.file.text.startsWith("[:]", expr.end - 3)) return flow.values(expr.base, frame);
       return flow
         .values(expr.base, frame)
         .map((value) => (value.kind === "collection" ? { ...value, exact: false } : unknown(value.type)));

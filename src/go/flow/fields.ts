@@ -102,7 +102,9 @@ function fromOutside(flow: Flow, owner: Type, field: StructField): { values: Val
   )
     return undefined;
   const isConfiguration =
-    !flow.models.isData(field) && /Config|Options|Settings/i.test(`${decl?.name} ${field.scope.file.package.name}`);
+    !flow.models.isData(field) &&
+    ((decl && flow.graph.decoded.get(decl)) ||
+      /Config|Options|Settings/i.test(`${decl?.name} ${field.scope.file.package.name}`));
   const taint = isConfiguration ? { settings: [`the configuration field ${field.name}`], unsure: true } : UNTAINTED;
   return { values: [unknown(field.type, taint)], replaces: false };
 }

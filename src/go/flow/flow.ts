@@ -19,6 +19,8 @@ export interface Models {
   result(flow: Flow, term: Result): Value[] | undefined;
   /** The values of fields with these names, given the values that they are read from. */
   fields: Record<string, (flow: Flow, owners: Value[]) => Value[] | undefined>;
+  /** Whether a value of unknown type has this one, if the library that gave it can tell. */
+  hasType(flow: Flow, value: Value, type: Type): Verdict | undefined;
   /** Whether a field holds data from outside that may be anything, whatever the code writes to it. */
   isData(field: StructField): boolean;
   /** Matches the text of a function that may read a setting, however long it is. */

@@ -8,8 +8,8 @@ import { type Edge, Graph, Index, type Vertex } from "./graph.ts";
 
 /** Which methods foreign code calls on the values that it is given. */
 export interface CallbackPolicy {
-  /** Method names that known libraries call, such as `Reconcile` or `ServeHTTP`. */
-  names: ReadonlySet<string>;
+  /** Whether known libraries call this method, as they do `Reconcile` or `ServeHTTP`. */
+  isCalled(name: string, method: Func): boolean;
   /** Whether a package calls no methods but those. Any other package may call every exported one. */
   isKnown(importPath: string): boolean;
   /** Whether the calls into a package are what the analysis is after. */
@@ -141,17 +141,18 @@ class GraphBuilder {
     if (callee.kind === "method" && callee.member.kind === "abstract") return;
     for (const arg of site.node.args) {
       const type = this.checker.typeOf(arg, site.func);
-      if (type.kind === "pointer" && DECODERS.test(name)) this.markDecoded(type);
+      if (type.kind === "pointer" && DECODERS.test(name)) this.markDecoded(type, readsConfiguration(site.func));
       this.escape(type, site, path);
     }
   }
 
-  private markDecoded(type: Type): void {
+  private markDecoded(type: Type, isConfiguration: boolean): void {
     const decl = declOf(type) ?? declOf(this.checker.elementType(type));
-    if (!decl || this.graph.decoded.has(decl)) return;
-    this.graph.decoded.add(decl);
+    const known = decl && this.graph.decoded.get(decl);
+    if (!decl || known === true || known === isConfiguration) return;
+    this.graph.decoded.set(decl, isConfiguration);
     for (const field of this.checker.types.fieldsOf({ kind: "named", decl, args: [] }))
-      if (/^[A-Z]/.test(field.name)) this.markDecoded(field.type);
+      if (/^[A-Z]/.test(field.name)) this.markDecoded(field.type, isConfiguration);
   }
 
   /** Foreign code that is given a value may call its methods from here on. */
@@ -160,8 +161,9 @@ class GraphBuilder {
     if (!decl) return;
     if (receiverPath && !this.callbacks.isKnown(receiverPath)) this.exposed.add(decl);
     for (const name of this.methodSet(type, new Set())) {
-      const member = this.callbacks.names.has(name) ? this.checker.types.member(type, name) : undefined;
-      if (member?.kind === "method") this.link({ kind: "callback", from: func, node, to: member.func });
+      const member = this.checker.types.member(type, name);
+      if (member.kind === "method" && this.callbacks.isCalled(name, member.func))
+        this.link({ kind: "callback", from: func, node, to: member.func });
     }
   }
 
@@ -169,7 +171,7 @@ class GraphBuilder {
   private linkUncalledCallbacks(decl: TypeDecl): void {
     const isExposed = this.exposed.has(decl) || this.implementsUnknown(decl);
     for (const [name, to] of decl.methods) {
-      if (!this.callbacks.names.has(name) && !(isExposed && /^[A-Z]/.test(name))) continue;
+      if (!this.callbacks.isCalled(name, to) && !(isExposed && /^[A-Z]/.test(name))) continue;
       if (this.graph.incoming.get(to).every(({ kind }) => kind === "guess"))
         this.link({ kind: "callback", from: decl, node: undefined, to });
     }
@@ -250,4 +252,9 @@ export function accepts(func: Func, call: Call): boolean {
   const params = func.signature?.params ?? [];
   const isVariadic = params.at(-1)?.type.kind === "Ellipsis";
   return isVariadic ? call.args.length >= params.length - 1 : call.args.length === params.length;
+}
+
+function readsConfiguration({ name, signature }: Func): boolean {
+  const words = [name, ...(signature?.params ?? []).map((param) => param.name?.name)].join();
+  return /(config|settings|options)\w*(file|path)|(load|read|parse|decode)\w*config/i.test(words);
 }

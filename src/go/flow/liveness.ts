@@ -5,6 +5,7 @@ import { judgeSite } from "./conditions.ts";
 import type { Flow, Reach } from "./flow.ts";
 import type { Edge, Graph, Vertex } from "./graph.ts";
 import type { Fallbacks, Memo, Table } from "./memo.ts";
+import { isLookedUp } from "./tables.ts";
 import { isNil } from "./value.ts";
 import { ALWAYS, and, NEVER, NO, or, SOMETIMES, type Verdict } from "./verdict.ts";
 
@@ -51,7 +52,8 @@ export class Liveness implements Reach {
     const above = this.options.above ?? this;
     if (!from) return ALWAYS;
     const outcome = from.kind === "func" && node ? this.at({ func: from, node }) : above.of(from);
-    if (outcome.level === NO || !through) return outcome;
+    if (outcome.level === NO) return outcome;
+    if (!through) return and(outcome, this.isCalled(edge));
     const made = and(outcome, above.of(through));
     return made.level === NO || this.mayDispatch(edge) ? made : NEVER;
   }
@@ -88,6 +90,13 @@ export class Liveness implements Reach {
     if (this.options.isLeftOut(site)) return NEVER;
     if (!flow) return ALWAYS;
     return flow.memo.ask(flow.table, site.node, UNDECIDED, () => judgeSite(flow, site, flow.frameOf(site.func)));
+  }
+
+  /** To mention a function is taken for calling it, unless it goes into a table. */
+  private isCalled({ kind, from, node, to }: Edge): Verdict {
+    const flow = this.options.flow?.();
+    const isMention = kind === "reference" && from?.kind === "func" && to.kind === "func" && to.signature;
+    return flow && isMention && node ? isLookedUp(flow, from, node, to) : ALWAYS;
   }
 
   /** Whether the receiver's values leave room for this implementation. */

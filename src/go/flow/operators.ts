@@ -2,6 +2,7 @@ import { UNKNOWN_TYPE } from "../types/type.ts";
 import type { Flow } from "./flow.ts";
 import {
   constant,
+  isData,
   isOpaque,
   joinTaints,
   type Primitive,
@@ -60,13 +61,18 @@ export function compare(flow: Flow, op: string, left: Value[], right: Value[]): 
     for (const b of right) {
       const known = comparePair(op, a, b);
       const sides = [a, b].map((side) => (known === undefined ? hiddenTaint(flow, side, 0) : side.taint));
-      if (sides.includes(undefined)) return SOMETIMES;
+      if (sides.includes(undefined)) return isData(a) ? withData(taintOf(left)) : SOMETIMES;
       for (const side of sides) taint = joinTaints(taint, side ?? UNTAINTED);
       outcomes.add(known ?? (sides.some((side) => side?.settings.length) ? "setting" : "data"));
     }
   if (outcomes.size === 0 || outcomes.has("data")) return SOMETIMES;
   if (outcomes.size === 1 && !outcomes.has("setting")) return verdict(outcomes.has(true) ? YES : NO, taint.settings);
   return verdict(taint.unsure || outcomes.has("setting") ? UNSURE : MAYBE, taint.settings);
+}
+
+/** Data can be anything. But where a setting that is not known is among the alternatives, the data may be that too. */
+export function withData({ settings, unsure }: Taint): Verdict {
+  return unsure ? verdict(UNSURE, settings) : SOMETIMES;
 }
 
 /** The settings that a value is computed from, or nothing if run-time data goes into it. */

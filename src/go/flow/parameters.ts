@@ -119,8 +119,8 @@ function goesToForeignCode({ checker }: Flow, { from, node }: Edge): boolean {
   return callee?.kind === "foreign" || (callee?.kind === "method" && callee.member.kind === "foreign");
 }
 
-/** The calls of function values that turn out to be this function. */
-function valueCallers(flow: Flow, callee: Func): Caller[] {
+/** The calls of function values whose signature fits this function. */
+export function valueCallsTo(flow: Flow, callee: Func): Site<Call>[] {
   const wanted = signatureKey(flow, {
     kind: "func",
     node: callee.signature,
@@ -132,9 +132,13 @@ function valueCallers(flow: Flow, callee: Func): Caller[] {
     wanted === undefined
       ? [...bySignature.entries()].flatMap(([, sites]) => sites)
       : [...bySignature.get(wanted), ...bySignature.get(undefined)];
-  return candidates.flatMap((site) => {
-    if (!accepts(callee, site.node)) return [];
-    flow.memo.spend(1);
+  flow.memo.spend(candidates.length >> 2);
+  return candidates.filter(({ node }) => accepts(callee, node));
+}
+
+/** The calls of function values that turn out to be this function. */
+function valueCallers(flow: Flow, callee: Func): Caller[] {
+  return valueCallsTo(flow, callee).flatMap((site) => {
     const match = flow
       .valuesAt({ func: site.func, node: site.node.callee })
       .filter((value) => value.kind === "func" && value.func === callee);

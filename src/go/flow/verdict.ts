@@ -75,3 +75,8 @@ export function agreed<T>(alternatives: readonly T[], judge: (alternative: T) =>
   const level = isUnsure ? UNSURE : levels.size === 1 ? (outcomes[0]?.level ?? MAYBE) : MAYBE;
   return verdict(level, level === MAYBE ? [] : [...new Set(outcomes.flatMap(({ settings }) => settings))]);
 }
+
+/** How far a value is the one at hand, when settings have chosen it among others. */
+export function chosenBy({ settings, unsure }: Taint): Verdict {
+  return verdict(unsure ? UNSURE : YES, settings);
+}

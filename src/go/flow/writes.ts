@@ -28,7 +28,8 @@ export function stored(flow: Flow, { source, target }: Write, type: Type, frame:
   if (source.kind !== "address")
     return { values: sourceValues(flow, source, target, type, frame), replaces: target.kind !== "Unary" };
   const setting = boundSetting(flow, source.holder, source.pointer, frame);
-  if (setting) return { values: setting, replaces: true };
+  // A flag whose default is what the place holds has no value of its own, while that is being worked out.
+  if (setting) return { values: setting, replaces: setting.length > 0 };
   const values =
     source.holder.kind === "Call" ? writtenThrough(flow, source.holder, source.pointer, type, frame, 0) : [];
   return { values, replaces: values.length > 0 && values.every(({ taint }) => taint.settings.length > 0) };

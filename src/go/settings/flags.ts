@@ -66,11 +66,11 @@ function definedBy(flow: Flow, call: Call, frame: Frame): Flag | undefined {
   const [long] = names;
   if (long === undefined)
     return { names: ["?"], type: "other", variables: [], fallback: () => [unknownSetting("a flag")] };
-  const fallback = type ? args.at(-2) : undefined;
   const target = isVar ? call.args[0] : undefined;
   const kind = type ? flagType(type) : typeOfTarget(flow, target, frame);
-  // In `BoolVar(&o.X, "x", o.X, "")` the default is what the field held before.
-  const values = (): Value[] => (fallback ? flow.values(fallback, frame) : []);
+  // A flag that parses itself has no default but what it holds.
+  const fallback = type ? args.at(-2) : target?.kind === "Unary" ? target.operand : undefined;
+  const values = (): Value[] => flow.values(fallback, frame);
   return {
     names: names.filter((one) => one !== undefined && one !== ""),
     type: kind,

@@ -44,7 +44,7 @@ export function inferBindings(checker: Checker, generic: Func, { func, node: cal
     const core = pointerIn(checker, { kind: "param", param });
     const bound = bindings.get(param);
     const target = core?.kind === "param" ? bindings.get(core.param) : undefined;
-    if (core && bound) unify(core, pointee(bound));
+    if (core && bound) unify(core, (bound.kind === "param" && pointerIn(checker, bound)) || pointee(bound));
     else if (target) bindings.set(param, { kind: "pointer", element: target });
   }
   return bindings;

@@ -17,6 +17,7 @@ interface Rendered {
   release: Release;
   result: ToolResult;
   assumptions: string[];
+  isForced?: boolean;
 }
 
 /** Renders a chart and, unless the user chose a configuration, its variants. */
@@ -25,7 +26,7 @@ export async function readChart({ path }: InstallSource, context: ReadContext): 
   const helpers = chart.missing.length > 0 ? missingHelpers(chart.templates) : undefined;
   if (helpers) chart.templates.push(helpers);
 
-  const { release, result, assumptions } = await render(
+  const { release, result, assumptions, isForced } = await render(
     chart,
     context.settings.namespace ?? ASSUMED_NAMESPACE,
     context,
@@ -55,6 +56,7 @@ export async function readChart({ path }: InstallSource, context: ReadContext): 
     // A sub-chart grants to its own accounts, so one that is left out matters only if this chart leans on it.
     partial: problems.length > 0 || helpers !== undefined || (chart.missing.length > 0 && !objects.some(isBinding)),
     assumptions,
+    ...(isForced && { forced: true }),
     couldGrant: spareRules(outputs, manifests),
   };
   if (!wantsVariants(context.settings)) return { installs: [install], problems };
@@ -86,7 +88,7 @@ async function render(chart: Chart, namespace: string, context: ReadContext): Pr
     // A chart that rejects the user's own values is right to; its defaults may just be incomplete.
     const lenient = values.length + set.length === 0 ? withSoftFailures(filled) : filled;
     const second = await attempt(lenient, [`The chart asks for values ("${complaint}"), so placeholders stand in.`]);
-    return second.result.status === "done" ? second : rendered;
+    return second.result.status === "done" ? { ...second, isForced: true } : rendered;
   }
   if (rendered.result.status === "failed") {
     rendered = await attempt(chart.templates, ["Its objects are traced to their templates, but not to lines."]);

@@ -95,7 +95,9 @@ export class Kinds {
   }
 
   private findType(importPath: string, typeName: string, from: GoModule, steps: number): Resource | undefined {
-    if (importPath.startsWith("k8s.io/apimachinery/") || steps === 0) return undefined;
+    // A duck type is a shape that objects of many kinds have.
+    if (importPath.startsWith("k8s.io/apimachinery/") || /\/duck(\/v\d\w*)?$/.test(importPath) || steps === 0)
+      return undefined;
     const name = typeName.replace(/(.)ApplyConfiguration$/, "$1");
     const pkg = isBuiltinPackage(importPath) ? undefined : this.repository.resolve(importPath, from);
     if (!pkg) return orListed(name, (kind) => this.ofAbsentType(importPath, kind));

@@ -1,8 +1,10 @@
 // Requests that are put together by hand: REST client chains, exec and port-forward, and plain HTTP.
+
 import { callsOn } from "../../go/flow/fields.ts";
 import { constant, type Result, unknown, type Value } from "../../go/flow/value.ts";
+import { chosenBy } from "../../go/flow/verdict.ts";
 import { each, type Library } from "../library.ts";
-import type { Probe, Target } from "../probe.ts";
+import type { Probe, Request, Target } from "../probe.ts";
 import { groupAccessor } from "../values/clientsets.ts";
 import { isElsewhere } from "../values/clusters.ts";
 import { CLUSTER, givenName, glance, scopesOf, UNKNOWN_SCOPE } from "../values/namespaces.ts";
@@ -48,7 +50,7 @@ function send(
   probe: Probe,
   method: string | undefined,
   { targets, subresource, namespace, name }: Parts,
-  reason: string,
+  request: Pick<Request, "reason" | "when">,
   isWatch = false,
 ): void {
   const plain = method === undefined ? undefined : VERBS[method.toUpperCase()];
@@ -61,7 +63,7 @@ function send(
   for (const target of probe.known(targets, [verb]))
     probe.need(target, [verb], {
       cause: "call",
-      reason,
+      ...request,
       subresource,
       scope: namespace ? scopesOf(probe, namespace, wide) : wide,
       ...(name && { name: givenName(probe, name) }),
@@ -141,7 +143,7 @@ function run(probe: Probe): void {
         probe,
         chain.method,
         chain.parts,
-        "this sends a request that is put together by hand",
+        { reason: "this sends a request that is put together by hand" },
         probe.name === "Watch",
       );
   }
@@ -183,13 +185,13 @@ function stream(probe: Probe): void {
   const found = urls.flatMap((url) => partsOfUrl(probe, url) ?? []);
   if (found.length === 0) probe.unresolved("the URL that it streams from is not known", ["get", "create"]);
   for (const parts of found) {
-    send(
-      probe,
-      method,
-      parts,
-      isSocket ? "a WebSocket stream is authorized as a get" : "an SPDY stream is authorized by its HTTP method",
-    );
-    if (isSocket) send(probe, "POST", parts, "from Kubernetes 1.35 a WebSocket stream takes create as well");
+    send(probe, method, parts, {
+      reason: isSocket
+        ? "a WebSocket stream is authorized as a get"
+        : "an SPDY stream is authorized by its HTTP method",
+    });
+    if (isSocket)
+      send(probe, "POST", parts, { reason: "from Kubernetes 1.35 a WebSocket stream takes create as well" });
   }
 }
 
@@ -200,7 +202,8 @@ function plainHttp(probe: Probe): void {
   for (const url of glance(probe, () => probe.arg(isRequest ? methodAt + 1 : 0))) {
     const parts = partsOfUrl(probe, url);
     for (const method of !parts ? [] : isRequest ? textsOf(probe.flow, probe.arg(methodAt)) : [probe.name])
-      if (parts) send(probe, method, parts, "this HTTP request goes to the API server");
+      if (parts)
+        send(probe, method, parts, { reason: "this HTTP request goes to the API server", when: chosenBy(url.taint) });
   }
 }
 

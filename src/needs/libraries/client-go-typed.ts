@@ -124,10 +124,15 @@ function request(verb: string, fixed: string | undefined): Model {
     });
     // A lister has a List and a Get too, but no context and no options.
     if (endpoints.length === 0 || (first === 0 && /^(Get|List)$/.test(probe.name) && !hasOptions(probe))) return;
+    const doubt = clients.some((client) => isElsewhere(probe, client))
+      ? "the client may be one for another cluster"
+      : undefined;
+    probe.isAmbiguous ||= doubt !== undefined;
     probe.several([...new Set(endpoints.flatMap(({ targets }) => targets.map((target) => target?.plural)))]);
     for (const { targets, namespace, subresource = fixed ?? trailingSubresource(probe) } of endpoints)
       for (const target of probe.known(targets, [verb])) {
         const details = {
+          doubt,
           subresource,
           scope: scopes(probe, verb, namespace),
           ...naming(probe, verb, subresource, first),

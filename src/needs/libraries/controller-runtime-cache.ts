@@ -157,6 +157,12 @@ export function isOptedOut(probe: Probe, optOuts: Value[], target: Target): bool
   return found.some(({ targets }) => targets.includes(undefined)) ? undefined : false;
 }
 
+/** A cache can be told to serve only the kinds that something else has had it watch. */
+export function startsInformers({ flow }: Probe, { options }: Cache): boolean {
+  const fails = fieldOf(flow, options, "ReaderFailOnMissingInformer");
+  return fails.length === 0 || !fails.every((value) => value.kind === "constant" && value.value === true);
+}
+
 export function cachesUnstructured({ flow }: Probe, optOuts: Value[]): boolean {
   return ["Unstructured", "CacheUnstructured"]
     .flatMap((name) => fieldOf(flow, optOuts, name))

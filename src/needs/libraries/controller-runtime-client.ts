@@ -14,6 +14,7 @@ import {
   cachesUnstructured,
   clientsOf,
   isOptedOut,
+  startsInformers,
   watchOf,
 } from "./controller-runtime-cache.ts";
 
@@ -88,10 +89,10 @@ export function read(
       });
     } else if (bypasses || client.kind === "live")
       probe.need(target, [verb], { cause: "call", reason: `this reads from the API server itself`, ...live() });
-    else {
+    else if (startsInformers(probe, client.cache)) {
       const reason = `${client.kind === "cached" ? "the manager's client reads from a cache" : "this reads from a cache"}, which lists and watches`;
       probe.need(target, LIST_WATCH, { cause: "cached-read", reason, ...watchOf(probe, client.cache, target) });
-    }
+    } else probe.isClientCall = true;
   }
 }
 

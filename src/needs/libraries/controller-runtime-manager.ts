@@ -1,12 +1,12 @@
 // What controller-runtime's manager and controllers request on their own: watches, the leader's lock, metrics reviews.
 import { compare } from "../../go/flow/operators.ts";
 import { constant, type Value } from "../../go/flow/value.ts";
-import { NO } from "../../go/flow/verdict.ts";
+import { chosenBy, NO } from "../../go/flow/verdict.ts";
 import { each, type Library } from "../library.ts";
 import type { Probe, Target } from "../probe.ts";
 import { isElsewhere } from "../values/clusters.ts";
 import { givenName, ownNamespace, scopesOf } from "../values/namespaces.ts";
-import { resourcesOf } from "../values/objects.ts";
+import { resourcesOf, typeResource } from "../values/objects.ts";
 import { kindTargets } from "../values/schema.ts";
 import { fieldOf, isUnset, textsOf } from "../values/terms.ts";
 import { delegatedReviews } from "./apiserver.ts";
@@ -43,6 +43,8 @@ function builderWatch(probe: Probe): void {
   const takesSource = probe.name === "Watches" && probe.minor(CONTROLLER_RUNTIME) < 15;
   if (!managers || takesSource || (managers.length > 0 && managers.every((manager) => isElsewhere(probe, manager))))
     return;
+  // A loop over a list of further kinds, which no caller fills.
+  if (probe.arg(0).length === 0 && !typeResource(probe, probe.argType(0))) return;
   const caches =
     managers.length > 0
       ? [...new Set(managers)].slice(0, 4).flatMap((manager) => cachesOf(probe, manager))
@@ -87,22 +89,15 @@ function newManager(probe: Probe): void {
   const options = probe.arg(1);
   const option = (...path: string[]): Value[] => fieldOf(probe.flow, options, ...path);
   elect(probe, option);
-  const filters = option("Metrics", "FilterProvider").filter(
+  const filter = option("Metrics", "FilterProvider").find(
     (value) => value.kind === "foreign" && value.name === "WithAuthenticationAndAuthorization",
   );
   const isServed = !textsOf(probe.flow, option("Metrics", "BindAddress")).every((address) => address === "0");
-  if (filters.length > 0 && isServed) {
-    const when = compare(
-      probe.flow,
-      "==",
-      filters.map(({ taint }) => constant(true, taint)),
-      [constant(true)],
-    );
+  if (filter && isServed)
     delegatedReviews(probe, {
       reason: "the metrics endpoint has the API server review each scrape",
-      when: filters[0]?.taint.unsure ? { ...when, level: 1 } : when,
+      when: chosenBy(filter.taint),
     });
-  }
 }
 
 function elect(probe: Probe, option: (name: string) => Value[]): void {

@@ -10,6 +10,7 @@ import { crossplane } from "./crossplane.ts";
 import { kubectlDrain } from "./drain.ts";
 import { events } from "./events.ts";
 import { externalProvisioner } from "./external-provisioner.ts";
+import { fluxSecrets } from "./flux-secrets.ts";
 import { fluxSsa } from "./flux-ssa.ts";
 import { knative } from "./knative.ts";
 import { leaderElection } from "./leader-election.ts";
@@ -34,6 +35,7 @@ export const LIBRARIES: Library[] = [
   certController,
   patchHelpers,
   fluxSsa,
+  fluxSecrets,
   crossplane,
   externalProvisioner,
   kubectlDrain,

@@ -1,5 +1,7 @@
 // Knative's pkg: injected informers, generated reconcilers, sharedmain and its webhooks.
+
 import { constant } from "../../go/flow/value.ts";
+import { pluralOf } from "../../kube/catalog.ts";
 import type { Scope } from "../../model/need.ts";
 import { each, type Library } from "../library.ts";
 import type { Probe, Target } from "../probe.ts";
@@ -27,13 +29,9 @@ function targetOf({ kinds, module }: Probe, path: string): Target | undefined {
   const [, root = "", group, kind = ""] =
     /^(.*?)\/(?:informers|reconciler)\/(\w+)\/v\d\w*\/(\w+)(?:\/filtered)?$/.exec(path) ?? [];
   if (group === undefined) return undefined;
-  const hint = root.startsWith("knative.dev/pkg/") ? undefined : root.replace(/\/injection$/, "/clientset/versioned");
-  return kinds.ofClientset(
-    group.replace(/^./, (first) => first.toUpperCase()),
-    kind,
-    hint,
-    module,
-  );
+  // The package spells its kind in lower case, so the resource is found among those of the group.
+  const hint = root.startsWith("knative.dev/pkg/") ? undefined : root;
+  return kinds.ofClientset(group, pluralOf(kind), hint, module);
 }
 
 function injectedInformer(probe: Probe): void {

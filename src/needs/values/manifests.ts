@@ -1,13 +1,16 @@
 // YAML that a program carries, in `go:embed` files or in strings, and applies at run time.
+
 import { receiversOf } from "../../go/flow/calls.ts";
 import { elementsOf } from "../../go/flow/collections.ts";
 import { callsOn } from "../../go/flow/fields.ts";
 import { stringsOf, type Value } from "../../go/flow/value.ts";
+import { NEVER, SOMETIMES, UNSURE, type Verdict, verdict } from "../../go/flow/verdict.ts";
 import { lastName } from "../../go/types/symbols.ts";
+import type { Type } from "../../go/types/type.ts";
 import { groupOf } from "../../kube/object.ts";
 import type { Target } from "../probe.ts";
 import type { Reader } from "../reader.ts";
-import { resourcesOf } from "./objects.ts";
+import { resourcesOf, typeResource } from "./objects.ts";
 import { argOf, isResult, parentOf, pathOf, textsOf } from "./terms.ts";
 
 /** How many readers, converters and templates the text may pass through. */
@@ -17,6 +20,16 @@ const MOST_STEPS = 8;
 export function decodedResources(reader: Reader, values: Value[]): (Target | undefined)[] {
   const found = values.flatMap((value) => traced(reader, value, MOST_STEPS));
   return found.length > 0 ? found : [undefined];
+}
+
+/** Whether what a decoder gave is of a type. A helper that switches over every kind is given only some of them. */
+export function decodesTo(reader: Reader, value: Value, type: Type): Verdict | undefined {
+  const wanted = typeResource(reader, type);
+  if (!wanted || !isResult(value, "Decode")) return undefined;
+  const found = decodedResources(reader, argOf(reader.flow, value, 0));
+  const isWanted = (target: Target | undefined): boolean => target?.plural === wanted.plural;
+  if (found.every(isWanted)) return SOMETIMES;
+  return found.includes(undefined) || found.some(isWanted) ? verdict(UNSURE, ["the kind of a manifest"]) : NEVER;
 }
 
 function traced(reader: Reader, value: Value, steps: number): (Target | undefined)[] {

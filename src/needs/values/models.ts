@@ -7,10 +7,12 @@ import { declOf, nameOf } from "../../go/types/type.ts";
 import type { Kinds } from "../kinds/kinds.ts";
 import type { Reader } from "../reader.ts";
 import { featureGate } from "./feature-gates.ts";
+import { LIBRARY_FLAGS } from "./library-flags.ts";
+import { decodesTo } from "./manifests.ts";
 import { NAMESPACE_FILE, namespaceOf } from "./namespaces.ts";
 import { typeResource } from "./objects.ts";
 import { partOf } from "./schema.ts";
-import { isResult, parentOf, pathOf } from "./terms.ts";
+import { argOf, isResult, lineage, parentOf, pathOf, typeName } from "./terms.ts";
 
 /** Packages whose types hold what the cluster says, and the members of theirs that say which object is meant. */
 const OBJECT_TYPES = /^(k8s\.io\/api\/|k8s\.io\/apimachinery\/pkg\/apis\/meta\/v1|time$)/;
@@ -65,7 +67,9 @@ export function kubernetesModels(kinds: Kinds, module: GoModule): Models {
       return text === undefined ? undefined : [constant(text)];
     },
     result: (flow, term) => resultOf(readerOf(flow), term),
+    hasType: (flow, value, type) => decodesTo(readerOf(flow), value, type),
     fields: {
+      ...LIBRARY_FLAGS,
       Namespace: (flow, owners) =>
         owners.some(isOptions) ? undefined : owners.flatMap((owner) => namespaceOf(readerOf(flow), owner)),
       ObjectMeta: (_, owners) =>
@@ -104,6 +108,12 @@ function resultOf(reader: Reader, term: Result): Value[] | undefined {
       return owner && namespaceOf(reader, owner);
     case "Enabled":
       return featureGate(reader, term);
+    case "Name": {
+      const reflected = lineage(term).find((link) => isResult(link, "TypeOf"));
+      return (
+        reflected && argOf(flow, reflected, 0).map((value) => (typeName(value) ? constant(typeName(value)) : unknown()))
+      );
+    }
     case "String":
       return owner?.kind === "constant" ? [owner] : undefined;
     case "Namespace":

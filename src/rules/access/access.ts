@@ -100,11 +100,13 @@ function alignedObject(object: KubeObject, { namespace, manifests }: Install, wo
   return {
     ...aligned,
     roleRef: { kind: roleRef.kind, name: (namesake(roleRef.name, roles) ?? roleRef).name },
-    subjects: subjects.map((subject, index) =>
-      subject.kind === "ServiceAccount"
-        ? (namesake(subject.name, accounts) ?? { ...subject, namespace })
-        : listAt(object, "subjects")[index],
-    ),
+    subjects: subjects.flatMap((subject, index) => {
+      if (subject.kind !== "ServiceAccount") return listAt(object, "subjects")[index];
+      // A name that a template fills in whole may be any of the accounts.
+      return /^__\w+__$/.test(subject.name)
+        ? accounts
+        : (namesake(subject.name, accounts) ?? { ...subject, namespace });
+    }),
   };
 }
 

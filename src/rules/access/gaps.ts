@@ -58,13 +58,23 @@ export function identityKey({ subject, program }: Workload): string {
   return `${userName(subject)} ${program.path}`;
 }
 
+export function isOff({ need }: Gap): boolean {
+  return need.gate.state === "off";
+}
+
+/** Whether each line that makes the request stands behind a test that a chart's value may decide in some unseen way. */
+export function isConditional({ needs }: Gap): boolean {
+  return needs.every(({ conditional, doubt, gate }) => conditional || doubt || gate.state !== "on");
+}
+
 function certainty(need: Need, { hangsOn }: Shortfall, access: Access): Pick<Gap, "severity" | "condition"> {
   const warning = (condition: string): Pick<Gap, "severity" | "condition"> => ({ severity: "warning", condition });
   const settings = listed(need.gate.settings) || "a setting";
   if (hangsOn === "name") {
     return { severity: "note", condition: "only some names are granted, and this request's name is not known" };
   }
-  if (need.gate.state === "off") return warning(`${settings} rules this out here, and nothing shipped would grant it`);
+  if (need.gate.state === "off")
+    return warning(`it is off here, by ${settings}, and nothing in this install would grant it`);
   // References seldom change once they are set, so a change that is only possible is not worth a warning.
   if (need.doubt) return { severity: need.cause === "owner-delete" ? "note" : "warning", condition: need.doubt };
   if (need.gate.state === "unsure") return warning(`it hangs on ${settings}, whose value is not known`);

@@ -32,7 +32,9 @@ export function shortfallOf(need: Need, workload: Workload, access: Access, cata
   const scope = isClusterScoped(need, catalog) ? ({ kind: "cluster" } as const) : need.scope;
   const listed = scope.kind === "namespace" ? [scope.name] : scope.kind === "watched" ? scope.namespaces : undefined;
   const namespaces = (listed ?? [""]).filter((namespace) => !passes(namespace));
-  if (namespaces.length === 0) return undefined;
+  // Where several namespaces are watched, each may be meant for other kinds.
+  if (namespaces.length === 0 || (scope.kind === "watched" && namespaces.length < (listed?.length ?? 0)))
+    return undefined;
 
   const isOpen = scope.kind !== "cluster" && !listed;
   const somewhere = [...grantedIn, ...bindingNamespaces(need, workload, access)];
@@ -63,9 +65,11 @@ export function isClusterScoped(need: Need, catalog: Catalog): boolean {
   return need.cause !== "escalation" && catalog.byPlural(need.group, need.resource)?.namespaced === false;
 }
 
-/** A node's program is taken to ask for the node's own objects, unless it names a fixed ConfigMap or Secret. */
+/** A node's program is taken to ask for the node's own objects, unless a ConfigMap or Secret has a fixed name or place. */
 function nodeMay(need: Need, namespace: string): boolean {
   const verdict = nodeVerdict({ ...need, namespace, name: need.name ? String(need.name) : "" });
-  const isFixed = typeof need.name === "string" && ["configmaps", "secrets"].includes(need.resource);
+  const isFixed =
+    (typeof need.name === "string" || need.scope.kind === "namespace") &&
+    ["configmaps", "secrets"].includes(need.resource);
   return verdict === "allowed" || (verdict === "if-related" && !isFixed);
 }

@@ -1,24 +1,25 @@
 import { isDeepStrictEqual } from "node:util";
+import type { Catalog } from "../../kube/catalog.ts";
 import { permissionName } from "../../kube/request.ts";
 import { groupBy, memoize } from "../../model/collections.ts";
-import type { Need } from "../../model/need.ts";
-import type { Invocation } from "../../model/program.ts";
 import { isAtLeast } from "../../model/severity.ts";
 import type { Survey } from "../../model/survey.ts";
 import type { Workload } from "../../model/workload.ts";
 import { type Access, accessesOf } from "./access.ts";
-import { type Gap, gapsIn } from "./gaps.ts";
+import { type Gap, gapsIn, isConditional, isOff } from "./gaps.ts";
+import { weighedAgainstOthers } from "./other-installs.ts";
+import { isClusterScoped } from "./shortfall.ts";
 
-/** Every gap worth reporting, once each has been weighed against its install's other configurations. */
+/** Every gap worth reporting, once each has been weighed against other configurations and installs. */
 export const gapsOf = memoize((survey: Survey): Gap[] => {
   const families = groupBy(accessesOf(survey), ({ install }) => install.path);
-  return [...families.values()].flatMap(([base, ...variants]) => {
+  const gaps = [...families.values()].flatMap(([base, ...variants]) => {
     const baseGaps = gapsIn(base, survey.catalog);
     const known = groupBy(baseGaps, gapKey);
     const variantGaps = variants
       .flatMap((variant) => gapsIn(variant, survey.catalog))
       .filter((gap) => !isOff(gap) && !known.get(gapKey(gap))?.some((other) => makesRedundant(other, gap)))
-      .flatMap((gap) => weighedAgainstDefault(gap, base) ?? []);
+      .flatMap((gap) => weighedAgainstDefault(gap, base, survey.catalog) ?? []);
     const shownByVariant = new Set(variantGaps.map(gapKey));
     return [
       ...baseGaps
@@ -27,15 +28,12 @@ export const gapsOf = memoize((survey: Survey): Gap[] => {
       ...variantGaps.map((gap) => (gap.setting ? gap : weighedAgainstVariants(gap, variants))),
     ];
   });
+  return weighedAgainstOthers(gaps, survey);
 });
 
 /** A setting may rename the account, so gaps are matched by container. */
 function gapKey({ workload, need }: Gap): string {
   return `${workload.program.path} ${workload.name} ${permissionName(need)}`;
-}
-
-function isOff({ need }: Gap): boolean {
-  return need.gate.state === "off";
 }
 
 function makesRedundant(inDefault: Gap, inVariant: Gap): boolean {
@@ -61,35 +59,20 @@ function isGrantable(gap: Gap, variants: Access[]): boolean {
   return variants.some((variant) => isGivenIn(variant, gap)) || gap.access.install.couldGrant?.(gap.need) !== undefined;
 }
 
-/** Whether two invocations agree on every flag and variable that a need is known to hang on. */
-function agreeOnGate({ gate }: Need, a: Invocation, b: Invocation): boolean {
-  const settingIn = ({ args, env }: Invocation, setting: string): unknown =>
-    setting.startsWith("$") ? env[setting.slice(1)] : args.filter((arg) => arg?.split("=")[0] === setting);
-  return gate.settings.every((setting) => isDeepStrictEqual(settingIn(a, setting), settingIn(b, setting)));
-}
-
-/** Whether each line that makes the request stands behind a test that a chart's value may decide in some unseen way. */
-function isConditional({ needs }: Gap): boolean {
-  return needs.every(({ conditional, doubt, gate }) => conditional || doubt || gate.state !== "on");
-}
-
 function weighedAgainstVariants(gap: Gap, variants: Access[]): Gap {
-  const { access, workload, need } = gap;
+  const { access, need } = gap;
   if (isOff(gap) || gap.severity === "note" || !isConditional(gap) || isGivenIn(access, gap)) return gap;
-  const granting = variants.filter((variant) => isGivenIn(variant, gap));
-  const untied = granting.find((variant) =>
-    agreeOnGate(need, workload.invocation, twinOf(workload, variant)?.invocation ?? workload.invocation),
-  );
-  const isInTemplates =
-    granting.length === 0 && ["helm", "cluster"].includes(access.install.kind) && access.install.couldGrant?.(need);
-  const name = isInTemplates ? "an optional value" : untied?.install.variant;
+  const isInTemplates = ["helm", "cluster"].includes(access.install.kind) && access.install.couldGrant?.(need);
+  const name =
+    variants.find((variant) => isGivenIn(variant, gap))?.install.variant ??
+    (isInTemplates ? "an optional value" : undefined);
   if (name === undefined) return gap;
   const condition = `the chart grants this only with ${name}, and the code could not be shown to wait for that`;
   return { ...gap, severity: "warning", condition, setting: { name, effect: "grants" } };
 }
 
 /** Undefined for a gap that is the user's to fill. */
-function weighedAgainstDefault(gap: Gap, base: Access): Gap | undefined {
+function weighedAgainstDefault(gap: Gap, base: Access, catalog: Catalog): Gap | undefined {
   const { access, workload, need } = gap;
   const name = access.install.variant;
   const twin = twinOf(workload, base);
@@ -100,7 +83,7 @@ function weighedAgainstDefault(gap: Gap, base: Access): Gap | undefined {
   if (gap.severity === "note" || !isGivenIn(base, gap)) return gap;
 
   const onlyDrops = isDeepStrictEqual(workload.invocation, twin.invocation);
-  const mayBeTied = isConditional(gap) && !isGivenIn(access, gap);
+  const mayBeTied = isConditional(gap) && (!isGivenIn(access, gap) || isClusterScoped(need, catalog));
   if (!onlyDrops && !mayBeTied) return gap;
   const condition = onlyDrops
     ? `${name} takes the grant away and tells the program nothing`

@@ -1,0 +1,66 @@
+// What a project's other installs say about a gap.
+import { permissionName } from "../../kube/request.ts";
+import { ruleAllowsSome } from "../../kube/rule.ts";
+import { groupBy, memoize } from "../../model/collections.ts";
+import type { Survey } from "../../model/survey.ts";
+import { type Access, accessesOf } from "./access.ts";
+import { boundRules } from "./fault.ts";
+import { type Gap, isConditional, isOff } from "./gaps.ts";
+import { isClusterScoped } from "./shortfall.ts";
+
+export function weighedAgainstOthers(gaps: Gap[], survey: Survey): Gap[] {
+  const defaults = accessesOf(survey).filter(({ install }) => install.variant === undefined);
+  const keyOf = ({ workload, need }: Gap): string => `${workload.program.path} ${permissionName(need)}`;
+  const optional = groupBy(
+    gaps.filter(({ setting }) => setting?.effect === "grants"),
+    keyOf,
+  );
+  return gaps.map((gap) => {
+    if (gap.severity === "note") return gap;
+    const others = defaults.filter(({ install }) => install.path !== gap.access.install.path);
+    const home = isOff(gap) && others.find((other) => runsWithIt(other, gap));
+    if (home)
+      return { ...gap, severity: "note", condition: `it is off here, and ${home.install.path} is the install for it` };
+    const isPerNamespace =
+      ["watched", "unknown"].includes(gap.need.scope.kind) && !isClusterScoped(gap.need, survey.catalog);
+    const companion = isPerNamespace && others.find((other) => lends(other, gap));
+    if (companion)
+      return {
+        ...gap,
+        severity: "note",
+        condition: `${companion.install.path} grants it, in each namespace where that is installed`,
+      };
+    const chart = gap.severity === "error" && isConditional(gap) && optional.get(keyOf(gap))?.[0].access.install;
+    if (!chart) return gap;
+    return {
+      ...gap,
+      severity: "warning",
+      condition: `${chart.path} makes this optional, so the code may wait for a setting`,
+    };
+  });
+}
+
+const madePermissions = memoize(
+  (needs: Gap["needs"]): Set<string> => new Set(needs.filter(({ gate }) => gate.state !== "off").map(permissionName)),
+);
+
+/** Whether an install runs the same program with this request switched on, and so is where a gap would show. */
+function runsWithIt(access: Access, { workload, need }: Gap): boolean {
+  return access.workloads.some(
+    ({ program, needs }) => program.path === workload.program.path && madePermissions(needs).has(permissionName(need)),
+  );
+}
+
+/** Whether an install that runs no program binds this permission to an account that it does not make. */
+function lends(access: Access, { need }: Gap): boolean {
+  if (access.workloads.length > 0) return false;
+  const own = access.install.manifests.filter(({ object }) => object.kind === "ServiceAccount");
+  return access.bindings.some(
+    (binding) =>
+      binding.namespace !== "" &&
+      binding.subjects.some(
+        ({ kind, name }) => kind === "ServiceAccount" && !own.some(({ object }) => object.metadata.name === name),
+      ) &&
+      (boundRules(binding, access).some((rule) => ruleAllowsSome(rule, need)) || access.install.couldGrant?.(need)),
+  );
+}
