@@ -2,6 +2,7 @@
 import type { Catalog } from "../kube/catalog.ts";
 import { type Permission, permissionName } from "../kube/request.ts";
 import { userName } from "../kube/subject.ts";
+import { uniqueBy } from "../model/collections.ts";
 import type { Finding, Grant } from "../model/finding.ts";
 import type { Need } from "../model/need.ts";
 import { type ExplainedRefusal, isGrantable, type NextRefusal, type Origin, type Refusal } from "../model/refusal.ts";
@@ -67,19 +68,20 @@ export class Origins {
     const accounts = this.accountsFor(refusal);
     const gaps = this.gapsFor(refusal, accounts);
     fillIn(refusal, gaps);
-    if (refusal.resource === null && refusal.path === null) {
-      const candidates = [...new Set(gaps.map(({ grant }) => permissionName(grant)))];
-      if (candidates.length > 0)
-        refusal.advice = [...refusal.advice, `By the repository, it is one of: ${candidates.join(", ")}.`];
-    }
     const explained = withFix(refusal, this.catalog);
-    return { ...explained, origin: originOf(explained, accounts, gaps) };
+    if (refusal.resource !== null || refusal.path !== null || gaps.length === 0)
+      return { ...explained, origin: originOf(explained, accounts, gaps) };
+    const open = ["The text does not say which of these it was. All will be refused, and rbacheck fix grants them."];
+    return { ...explained, fix: { ...explained.fix, open }, origin: candidatesFor(refusal, gaps) };
   }
 
   /** What the accounts behind these refusals lack besides. */
   next(refusals: ExplainedRefusal[]): NextRefusal[] {
     const fixed = new Set(
-      refusals.flatMap(({ fix }) => fix.grants.flatMap((grant) => ("path" in grant ? [] : [permissionName(grant)]))),
+      refusals.flatMap(({ fix, origin }) => [
+        ...fix.grants.flatMap((grant) => ("path" in grant ? [] : [permissionName(grant)])),
+        ...(origin?.code.flatMap(({ candidate }) => candidate ?? []) ?? []),
+      ]),
     );
     const lacking = refusals.flatMap(({ origin }) => origin?.lacking ?? []);
     const next = new Map<string, NextRefusal>();
@@ -156,6 +158,27 @@ function fillIn(refusal: Refusal, gaps: Gap[]): void {
   refusal.advice = [...refusal.advice, advice];
 }
 
+/** The gaps that may be meant. An object is often named after the code that makes it, which orders them. */
+function candidatesFor({ targetName = "" }: Refusal, gaps: Gap[]): Origin {
+  const words = targetName.split(/[^a-z]+/).filter((word) => word.length > 3);
+  const likeness = ({ finding }: Gap): number => words.filter((word) => finding.location.file.includes(word)).length;
+  const distinct = uniqueBy(gaps, ({ grant }) => permissionName(grant)).sort((a, b) => likeness(b) - likeness(a));
+  return {
+    code: distinct.map(({ grant, finding: { location, reason = "", chain = [] } }) => ({
+      location,
+      reason,
+      chain,
+      candidate: permissionName(grant),
+    })),
+    lacking: [...new Set(gaps.map(({ account }) => account))].map(lackingIn),
+    granting: [],
+  };
+}
+
+function lackingIn({ install, subject }: Account): Origin["lacking"][number] {
+  return { install: install.path, variant: install.variant, subject };
+}
+
 function originOf(refusal: ExplainedRefusal, accounts: Account[], gaps: Gap[]): Origin {
   const named = refusal.resource !== null;
   const requesters = accounts.filter((account) => named && needsOf(account).some((need) => fits(refusal, need)));
@@ -183,7 +206,7 @@ function originOf(refusal: ExplainedRefusal, accounts: Account[], gaps: Gap[]): 
   const code = new Map((live.length > 0 ? live : needs).map((need) => [placeKey(need), need]));
   return {
     code: named ? [...code.values()].map(({ location, reason, chain }) => ({ location, reason, chain })) : [],
-    lacking: lacking.map(({ install, subject }) => ({ install: install.path, variant: install.variant, subject })),
+    lacking: lacking.map(lackingIn),
     granting: [...new Set(granting.map(({ install }) => install.path))],
   };
 }

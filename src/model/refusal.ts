@@ -36,6 +36,8 @@ export interface Refusal extends Missing {
   kind?: string;
   /** The resource that the request was for, where that is not the one whose permission is missing. */
   target?: { group: string; resource: string };
+  /** The name of that object, at the first sighting. */
+  targetName?: string;
   /** The text holds only a status code or a URL, so RBAC is merely the likeliest cause. */
   vague?: boolean;
 }
@@ -64,7 +66,8 @@ export interface Fix {
 
 /** Where the repository makes a refused request, and which installs do not allow it. */
 export interface Origin {
-  code: { location: Location; reason: string; chain: ChainStep[] }[];
+  /** Where the text leaves several permissions open, each place has its `candidate`, and the likeliest comes first. */
+  code: { location: Location; reason: string; chain: ChainStep[]; candidate?: string }[];
   lacking: { install: string; variant?: string; subject: Subject }[];
   /** Installs that do grant it, which means that the cluster runs something else. */
   granting: string[];

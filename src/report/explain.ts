@@ -159,10 +159,15 @@ function originDetails(origin: Origin | undefined): Detail[] {
   return [
     ...labelled("code", [{ text: first ? "" : "No request in the repository's Go code is known to match." }]),
     ...labelled("reached from", [{ text: chainText(first?.chain ?? [], false) }]),
-    ...labelled("also made at", [
-      ...others.slice(0, CODE_SHOWN).map(({ location }) => ({ text: place(location) })),
-      ...more,
-    ]),
+    ...(first?.candidate
+      ? labelled(
+          "one of",
+          origin.code.map(({ candidate, location }) => ({ text: `${candidate}   ${place(location)}` })),
+        )
+      : labelled("also made at", [
+          ...others.slice(0, CODE_SHOWN).map(({ location }) => ({ text: place(location) })),
+          ...more,
+        ])),
     ...labelled("lacking in", [{ text: shortList([...new Set(lacking)], false) }]),
     ...labelled("granted in", [
       {

@@ -1,9 +1,10 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { audit } from "../../src/commands/audit.ts";
 import { explain } from "../../src/commands/explain.ts";
 import { permissionName } from "../../src/kube/request.ts";
+import { addCall, copyOfExample } from "../cli/example.ts";
 import { makeProject, repositoryRoot, run } from "../support/project.ts";
 import { auditEvent, BLOCKING_OWNER, brief, forbidden, jsonLines, klog, source } from "./samples.ts";
 
@@ -34,6 +35,30 @@ describe("explain with a repository", () => {
       `owner-finalizers ${ACCOUNT} update web.example.com websites/finalizers cluster`,
     ]);
     expect(refusals[0].origin.code.map(codeAt)).toEqual([expect.stringContaining("controllerutil.")]);
+  });
+
+  test("points at each owner that may be meant, first the one that the object is named after", async () => {
+    const project = copyOfExample({
+      "internal/controller/mirror.go": `package controller
+import (
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+)
+func own() { controllerutil.SetControllerReference(&corev1.Service{}, &corev1.Pod{}, nil) }`,
+    });
+    addCall(project, "own()");
+    const candidates = async (name) => {
+      const input = BLOCKING_OWNER.replace(/^services "[^"]*"/, `configmaps "${name}"`);
+      const { refusals } = await explain({ logs: [source(input)], repository: { dir: project } });
+      expect(refusals).toMatchObject([{ resource: null, origin: { lacking: [{ install: "deploy" }] } }]);
+      return refusals[0].origin.code.map(({ candidate, location }) => `${candidate} ${basename(location.file)}`);
+    };
+    const both = [
+      "update services/finalizers mirror.go",
+      "update websites.web.example.com/finalizers website_controller.go",
+    ];
+    expect(await candidates("shop-mirror")).toEqual(both);
+    expect(await candidates("shop-website")).toEqual(both.toReversed());
   });
 
   test("finds the resource of a custom kind", async () => {

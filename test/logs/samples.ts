@@ -84,6 +84,20 @@ const NOTHING = "not-rbac ? ? ? ? ?";
 
 /** Each sample, with every refusal that it holds. */
 export const SAMPLES = {
+  "the API server's own log": [
+    [
+      klog(`RBAC DENY: user "${OPERATOR}" groups ["a" "b"] cannot "list" resource "deployments.apps" cluster-wide`),
+      klog(
+        `RBAC: no rules authorize user "${OPERATOR}" with groups ["a"] to "get" resource "pods/log" named "web" in namespace "east"`,
+      ),
+      klog(
+        `RBAC: no rules authorize user "${OPERATOR}" with groups ["a"] to "get" nonResourceURL "/metrics" cluster-wide`,
+      ),
+    ].join("\n"),
+    "rbac pruner list apps deployments cluster",
+    "rbac pruner get core pods/log east",
+    "rbac pruner get ? /metrics cluster",
+  ],
   "a namespaced request": [forbidden("get", "pods/log", "", "east"), "rbac pruner get core pods/log east"],
   "a path": [`forbidden: User "ann" cannot get path "/metrics"`, "rbac ann get ? /metrics cluster"],
   "a name with an apostrophe": [

@@ -28,6 +28,7 @@ const DISGUISES = {
   "smart quotes": (text) => text.replace(/"([^"]*)"/g, "“$1”"),
   colour: (text) => text.replace(/"[^"]*"/g, "\u001b[1;31m$&\u001b[0m"),
   links: (text) => text.replaceAll("fruit.example.com", "[$&](http://$&/)"),
+  "Node's inspector": (text) => `  message: '${text.replace("in API", "' +\n    '$&")}',`,
   bold: (text) => text.replace("cannot patch", "**$&**"),
 };
 
@@ -40,7 +41,15 @@ describe("however it is written", () => {
   });
 
   test("wrapped at any width, in any frame", async () => {
-    const frames = [(line) => line, (line) => `│ ${line}   │`, (line) => `> ${line}`, (line) => `app-1  | ${line}`];
+    const margins = [
+      "",
+      "> ",
+      "# ",
+      "app-1  | ",
+      "2026-06-11T08:15:42.1234567Z ",
+      "2026-06-11T08:15:42.123456789Z stderr P ",
+    ];
+    const frames = [(line) => `│ ${line}   │`, ...margins.map((margin) => (line) => margin + line)];
     for (const text of [message, quoted(message), DISGUISES.html(message)]) {
       for (let width = 30; width < 200; width += 1) {
         const lines = text.match(new RegExp(`.{1,${width}}`, "g"));

@@ -108,6 +108,13 @@ export const authorizerSentences: Sentence[] = [
     // Programs write such phrases themselves. The server always says who asked.
     (found) => (subjectBefore(found.before) === null ? [] : denied(found, parseResource(found.fields.resource ?? ""))),
   ),
+  // The API server's own log, from verbosity 5.
+  sentence(
+    String.raw`(?:RBAC DENY:|no rules authorize) user "+(?<subject>[^"]{1,300})"+ (?:with )?groups \[[^\]]{0,2000}\] (?:cannot|to) "+(?<verb>\w{1,40})"+ (?:resource "+(?<resource>[\w./-]{1,300})"+(?: named "+[^"]{0,300}"+)? (?:cluster-wide|in namespace "+(?<namespace>[\w-]{1,63})")|nonResourceURL "+(?<path>/[^"\s]{0,500})")`,
+    ({ fields: { subject = "", verb, resource, namespace = "", path } }) => [
+      { ...verdict(subject, ""), verb, path, ...(resource && parseResource(resource)), ...placed(namespace) },
+    ],
+  ),
   // The kubelet, and proxies that ask the API server on its model.
   sentence(
     String.raw`Forbidden \(user=(?<subject>[^,]{0,300}), verb=(?<verb>\w+), resource=(?<resource>[\w.-]*), subresource(?:\(s\))?=\[?(?<subresource>[\w-]*)`,

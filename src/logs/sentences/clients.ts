@@ -116,7 +116,7 @@ function requestInStack({ entry }: Found): Reading[] {
 }
 
 const KUBERNETES_CLIENT =
-  /kubernetes[._]?(?:client|asyncio)|ApiException|\bk8s\.[A-Z]|Error from server|kopf|kube_client|Kubeclient|KubeException|WatchConnectionManager/i;
+  /kubernetes[._]?(?:client|asyncio)|ApiException|\bk8s\.[A-Z]|Error from server|Kubernetes API|kopf|kube_client|Kubeclient|KubeException|WatchConnectionManager/i;
 
 /** A way to read a bare 403. */
 function on403(read: Sentence["read"]): Sentence {

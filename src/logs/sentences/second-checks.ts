@@ -26,15 +26,14 @@ export function ownerCheckBefore(before: string): Reading | undefined {
   return match[1] ? ownerFinalizers : ownerDelete;
 }
 
-function targetOf({ before }: Found): GroupResource | undefined {
-  const object = refusedObject(before);
-  return object && { group: object.group, resource: object.resource };
-}
-
 const SPELT_OUT = words(`^: User "+[^"]*"+ $`);
 
-function ownerCheck(source: string, read: (target?: GroupResource) => Reading): Sentence {
-  return sentence(source, (found) => (found.followed && SPELT_OUT.test(found.after) ? [] : [read(targetOf(found))]));
+function ownerCheck(source: string, read: (target?: GroupResource, name?: string) => Reading): Sentence {
+  return sentence(source, ({ followed, before, after }) => {
+    if (followed && SPELT_OUT.test(after)) return [];
+    const object = refusedObject(before);
+    return [read(object && { group: object.group, resource: object.resource }, object?.name)];
+  });
 }
 
 function signerCheck({ fields: { verb, name } }: Found): Reading[] {
@@ -45,7 +44,7 @@ function signerCheck({ fields: { verb, name } }: Found): Reading[] {
 const CUSTOM_HOST: Partial<Refusal> = { group: "route.openshift.io", resource: "routes/custom-host" };
 
 export const secondCheckSentences: Sentence[] = [
-  ownerCheck(BLOCKING_OWNER, (target) => ({ ...ownerFinalizers, verb: "update", target })),
+  ownerCheck(BLOCKING_OWNER, (target, targetName) => ({ ...ownerFinalizers, verb: "update", target, targetName })),
   ownerCheck(CHANGED_OWNER, (target) => ({ ...ownerDelete, verb: "delete", ...target })),
   sentence(
     `user not permitted to (?<verb>approve|sign|attest) [a-z ]{0,20}? signerName "+(?<name>[^"]{1,600})"`,

@@ -8,6 +8,8 @@
 const CUES = [
   "r|bidden",
   "|API gro",
+  "R|BAC DENY",
+  "R|BAC: no r",
   '|User "',
   "|User \\",
   "|User &",

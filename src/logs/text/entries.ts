@@ -1,5 +1,6 @@
 import { NEWLINE } from "../input.ts";
 import { findCues } from "./cues.ts";
+import { COLLECTOR_STAMP } from "./normalize.ts";
 
 /** How far an entry reaches before and after its first cue. A role's rules come one to a line, and can be many. */
 const MAX_BYTES_BEFORE = 8 * 1024;
@@ -61,7 +62,7 @@ export class EntryScanner {
 }
 
 function opensEntry(block: Buffer, start: number): boolean {
-  const head = block.toString("latin1", start, start + HEAD_BYTES);
+  const head = block.toString("latin1", start, start + HEAD_BYTES).replace(COLLECTOR_STAMP, "");
   return OPENING.test(head) && !LISTED_RULE.test(head);
 }
 

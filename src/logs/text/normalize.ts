@@ -2,8 +2,13 @@ const ENTITIES: Record<string, string> = { quot: '"', apos: "'", lt: "<", gt: ">
 
 /** Colour codes: real, escaped, or with the escape character lost. */
 const COLOUR = /(?:\p{Cc}|\^\[|\\{1,16}(?:u001[bB]|x1[bB]|033|e))\[[\d;]*[mK]|\[\d[\d;]{0,20}m/gu;
-/** The frame that a terminal program, a quoting mail or Compose puts in front of each line. */
-const LEFT_BORDER = /^(?:[\w.-]{1,80} +\| |[\s│┃║|>])+/;
+/** The time that a CI service, a container runtime or `kubectl logs` puts before each line. A logger's has a level next. */
+export const COLLECTOR_STAMP =
+  /^\d{4}-\d\d-\d\dT[\d:]{8}\.\d{7,9}(?:Z|[+-][\d:]{5}) (?! *(?:debug|info|warn|error)\w* )(?:std(?:out|err) [PF] )?/;
+/** The frame that a terminal program, a quoting mail, a comment or Compose puts in front of each line. */
+const LEFT_BORDER = /^(?:[\w.-]{1,80} +\| |(?:#|\/\/) |[\s│┃║|>])+/;
+/** Where Node's inspector breaks a long string. */
+const JOINED_STRINGS = /' \+\r?\n +'/g;
 const RIGHT_BORDER = " \t\r│┃║|\\";
 /** The start of a server's message. */
 const REFUSED_OBJECT = /^[a-z][a-z0-9.-]* (?:\S+ )?is forbidden/;
@@ -20,7 +25,7 @@ function character(code: number): string {
  * them, which the sentence patterns allow for. Otherwise only lines that plainly fill a fixed width are.
  */
 export function normalize(entry: string, tight: boolean): string {
-  const text = unwrap(entry.replace(COLOUR, ""), tight)
+  const text = unwrap(entry.replace(COLOUR, "").replace(JOINED_STRINGS, ""), tight)
     .replace(/\\{1,64}(?:u([\da-f]{4})|x([\da-f]{2}))/gi, (_, long, short) => character(parseInt(long ?? short, 16)))
     .replace(/\\+([nrt]?)/g, (_, letter) => (letter ? " " : "\\"))
     .replace(/\\(?!\w)/g, "")
@@ -50,7 +55,8 @@ function unwrap(text: string, tight: boolean): string {
   return joined.join("").trim();
 }
 
-function withoutBorders(line: string): string {
+function withoutBorders(stamped: string): string {
+  const line = stamped.replace(COLLECTOR_STAMP, "");
   let end = line.length;
   while (end > 0 && RIGHT_BORDER.includes(line.charAt(end - 1))) end -= 1;
   const start = LEFT_BORDER.exec(line.slice(0, 400))?.[0].length ?? 0;
