@@ -84,7 +84,12 @@ class ControlPlane {
         ...headers,
       },
     });
-    const [response] = await once(outgoing.end(payload), "response");
+    const [response] = await once(outgoing.end(payload), "response").catch((error) => {
+      if (outgoing.reusedSocket && ["ECONNRESET", "EPIPE"].includes(error.code)) return [];
+      throw error;
+    });
+    // The server closes idle connections, which goes unnoticed while this process waits for a compiler.
+    if (!response) return this.request(method, path, { body, token, headers });
     const answer = await text(response);
     const isJson = answer !== "" && response.headers["content-type"]?.startsWith("application/json");
     return { status: response.statusCode, body: isJson ? JSON.parse(answer) : answer };
