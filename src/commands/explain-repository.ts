@@ -12,7 +12,7 @@ import { listPrograms } from "../needs/programs.ts";
 import { containersOf } from "../project/containers.ts";
 import { accessesOf } from "../rules/access/access.ts";
 import { judge } from "./check.ts";
-import { openSurvey, type SurveyOptions } from "./survey.ts";
+import { openSurvey, problemText, type SurveyOptions } from "./survey.ts";
 
 interface Shipped {
   survey: Survey;
@@ -36,7 +36,7 @@ export async function readShipped(options: SurveyOptions): Promise<Shipped> {
   const survey = hasGo ? (await openSurvey(options)).survey : await surveyOfInstalls(files, options);
   const accounts = accountsOf(accessesOf(survey));
   if (accounts.length === 0) {
-    const causes = survey.problems.map(({ message, remedy }) => `${message}\n  ${remedy}`);
+    const causes = survey.problems.map(problemText);
     throw new InputError(
       [...causes, "Found no install that runs a container. Name one with --install PATH."].join("\n"),
     );

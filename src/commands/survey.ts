@@ -5,7 +5,7 @@ import { Repository } from "../installs/repository.ts";
 import type { Reading } from "../installs/source.ts";
 import type { KnownApis } from "../model/apis.ts";
 import { InputError } from "../model/error.ts";
-import type { Install } from "../model/install.ts";
+import type { Install, ReadProblem } from "../model/install.ts";
 import type { RepositoryOptions } from "../model/options.ts";
 import type { Survey } from "../model/survey.ts";
 import type { Container, Workload } from "../model/workload.ts";
@@ -101,49 +101,54 @@ export async function openSurvey(options: SurveyOptions = {}): Promise<OpenSurve
 
 /** The survey, if it checks something. Reading nothing must never look like a pass. */
 export function requireSubstance({ survey, code }: OpenSurvey): Survey {
-  if (survey.workloads.length > 0) return survey;
-  const failures = survey.problems.filter(({ install }) => install !== undefined);
-  if (failures.length > 0)
-    throw new InputError(failures.map(({ message, remedy }) => `${message}\n  ${remedy}`).join("\n"));
-  if (survey.installs.length === 0) {
-    throw new InputError(
-      "Found no chart, kustomization, OLM bundle or YAML that installs a workload with its RBAC. Name one with --install PATH; it may be in another folder.",
-    );
-  }
-  // An install that runs nothing can still ship custom resources that block its own removal.
-  const isCustom = ({ apiVersion }: { apiVersion: string }): boolean =>
-    /\.\w+\//.test(apiVersion) && !apiVersion.includes("authorization.k8s.io/");
-  if (
-    survey.unlinked &&
-    survey.installs.some(({ manifests }) =>
-      manifests.some(({ object }) => object.kind !== "CustomResourceDefinition" && isCustom(object)),
-    )
-  )
-    return survey;
+  const { workloads, problems } = survey;
+  if (workloads.length > 0) return survey;
+  const failures = problems.filter(({ install }) => install !== undefined);
+  if (failures.length > 0) throw new InputError(failures.map(problemText).join("\n"));
+  if (survey.unlinked && survey.installs.some(shipsCustomResources)) return survey;
+  throw new InputError([...whyNoWorkload(survey, code), ...problems.slice(0, 5).map(problemText)].join("\n"));
+}
 
-  const outsider = survey.sidecars.find(({ program }) => program);
+export function problemText({ location: { file, line }, message, remedy }: ReadProblem): string {
+  return `${message}\n  ${file}:${line}: ${remedy}`;
+}
+
+/** An install that runs nothing can still ship custom resources that block its own removal. */
+function shipsCustomResources({ manifests }: Install): boolean {
+  return manifests.some(
+    ({ object: { kind, apiVersion } }) =>
+      kind !== "CustomResourceDefinition" &&
+      /\.\w+\//.test(apiVersion) &&
+      !apiVersion.includes("authorization.k8s.io/"),
+  );
+}
+
+function whyNoWorkload({ installs, sidecars }: Survey, { programs }: Code): string[] {
+  if (installs.length === 0) {
+    return [
+      "Found no chart, kustomization, OLM bundle or YAML that installs a workload with its RBAC.",
+      "Name one with --install PATH; it may be in another folder. rbacheck needs works without any.",
+    ];
+  }
+  const outsider = sidecars.find(({ program }) => program);
   if (outsider) {
     const { name, manifest, path, unchecked } = outsider;
     const { file, line } = manifest.locate(path);
-    throw new InputError(
-      `${file}:${line}: the container ${name} does not act as its pod's service account: ${unchecked}.
-` +
-        `Say whom it acts as in rbacheck.yaml, as in
-  version: 1
-  links: [{ container: ${name}, subject: { kind: User, name: NAME } }]`,
-    );
+    return [
+      `${file}:${line}: the container ${name} does not act as its pod's service account: ${unchecked}.`,
+      "Say whom it acts as in rbacheck.yaml, as in",
+      "  version: 1",
+      `  links: [{ container: ${name}, subject: { kind: User, name: NAME } }]`,
+    ];
   }
-
   const list = (items: string[]): string => [...new Set(items)].slice(0, 10).join(", ") || "none";
-  throw new InputError(
-    [
-      "No container of the installs could be linked to a program of the repository.",
-      `  installs: ${list(survey.installs.map(({ path }) => path))}`,
-      `  containers: ${list(survey.sidecars.map(({ name, image }) => `${name} (${image})`))}`,
-      `  programs: ${list(code.programs.map(({ path }) => path))}`,
-      "Name another install with --install, or link a container to its program under `links` in rbacheck.yaml.",
-    ].join("\n"),
-  );
+  return [
+    "No container of the installs could be linked to a program of the repository.",
+    `  installs: ${list(installs.map(({ path }) => path))}`,
+    `  containers: ${list(sidecars.map(({ name, image }) => `${name} (${image})`))}`,
+    `  programs: ${list(programs.map(({ path }) => path))}`,
+    "Name another install with --install, or link a container to its program under `links` in rbacheck.yaml.",
+  ];
 }
 
 /** The installs on the command line, or else those of the configuration, where the command line's settings win. */

@@ -1,6 +1,6 @@
 import { type FieldPath, isRecord, type KubeObject, listAt, textAt } from "../kube/object.ts";
 import type { Manifest, ReadProblem } from "../model/install.ts";
-import { readYaml, type YamlDocument } from "./yaml.ts";
+import { readYaml, type YamlDocument, type YamlStream } from "./yaml.ts";
 
 /** A document, or an item of a List, that is a Kubernetes object. */
 export interface ObjectDocument extends YamlDocument {
@@ -15,11 +15,15 @@ export function readManifests(text: string, file: string): { manifests: Manifest
       object: value,
       locate: (path) => ({ file, line: lineOf(path) }),
     })),
-    problems: errors.map(({ line, message }) => ({
-      location: { file, line },
-      message: `${file} is not valid YAML: ${message}`,
-      remedy: "Correct the YAML at this line. The document was left out.",
-    })),
+    problems: errors.map((error) => syntaxProblem(file, error)),
+  };
+}
+
+export function syntaxProblem(file: string, { line, message }: YamlStream["errors"][number]): ReadProblem {
+  return {
+    location: { file, line },
+    message: `${file} is not valid YAML: ${message}`,
+    remedy: "Correct the YAML at this line. The document was left out.",
   };
 }
 

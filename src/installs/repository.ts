@@ -105,12 +105,16 @@ export class Repository implements SourceFiles {
     });
   }
 
+  /** Records what is wrong with a file, once, however many installs meet it. */
+  report(problem: ReadProblem): void {
+    if (!this.problems.some(({ location }) => location.file === problem.location.file)) this.problems.push(problem);
+  }
+
   private attempt<T>(path: string, read: () => T): T | undefined {
     try {
       return read();
     } catch (error) {
-      if (this.problems.some(({ location }) => location.file === path)) return undefined;
-      this.problems.push({
+      this.report({
         location: { file: path, line: 1 },
         message: `${path} could not be read: ${messageOf(error).replace(/, \w+ '.*/, "")}`,
         remedy: "Make it readable, or move it out of the repository.",

@@ -203,6 +203,7 @@ describeWith(["helm"], "a chart", () => {
       template('{{ define "a" }}{{ include "a" . }}{{ end }}{{ include "a" . }}'),
       /nested reference/,
     ],
+    ["has values that do not parse", { "chart/values.yaml": "a:\n\tb: 1\n" }, /values\.yaml.*line 2/],
     ["has an alias bomb in its values", { "chart/values.yaml": BOMB }, /alias/],
   ];
   // Only Linux enforces the limit on memory.

@@ -106,7 +106,10 @@ function failureOf(chart: Chart, result: Exclude<ToolResult, { status: "done" }>
       "Look for a template that never ends. If the chart is just that large, render it yourself and pass --install -.";
     return unreadable(chart.path, chart.file, result.message, remedy);
   }
-  const [, name, line = "1"] = /\b(templates\/[^\s:)"]+)(?::(\d+))?/.exec(result.message) ?? [];
+  const [, name, line = "1"] =
+    /\b(templates\/[^\s:)"]+)(?::(\d+))?/.exec(result.message) ??
+    /^cannot load (values\.yaml):.*? line (\d+)/.exec(result.message) ??
+    [];
   const file = name ? posix.join(chart.path, name) : chart.file;
   const remedy = "Correct the chart, or pass the values that it needs with --values or --set.";
   return unreadable(chart.path, file, result.message, remedy, Number(line));

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { isRecord, listAt, textAt, textsAt } from "../../kube/object.ts";
+import { syntaxProblem } from "../manifests.ts";
 import type { Repository } from "../repository.ts";
 import { readYaml } from "../yaml.ts";
 
@@ -73,8 +74,13 @@ export class Kustomizations {
       dropped: [],
       partial: false,
     };
-    const { documents, errors } = readYaml(this.repository.read(file) ?? "");
-    for (const { line, message } of errors) this.drop(own, `Line ${line} is not valid YAML (${message}), so the whole`);
+    const text = this.repository.read(file) ?? "";
+    const { documents, errors } = readYaml(text);
+    for (const error of errors) {
+      this.drop(own, "The whole");
+      // A template is for a script to fill in.
+      if (!text.includes("{{")) this.repository.report(syntaxProblem(file, error));
+    }
     const written = documents[0]?.value;
     for (const [key, value] of Object.entries(isRecord(written) ? written : {})) {
       const name = key.toLowerCase();
