@@ -104,7 +104,11 @@ function needOf(
   draft: Draft,
   way: { reach: Verdict; location: Location; chain: ChainStep[] },
 ): Need[] {
-  const { when = ALWAYS, origin, at, optional, ...request } = draft;
+  const { when = ALWAYS, origin, at, optional: isSeldom, ...request } = draft;
+  // What a defaulting webhook adds to an object is checked against whoever sent the object.
+  const isForCaller =
+    request.cause === "owner-finalizers" && way.chain.some((step) => step.function.endsWith(".Default"));
+  const optional = isSeldom || isForCaller;
   const isMadeInCode = origin && origin.func.node.kind !== "ValueSpec";
   const outcome = and(and(way.reach, when), isMadeInCode ? analysis.liveness.at(origin) : ALWAYS);
   if (outcome.level === NO) return [];

@@ -4,7 +4,7 @@ import type { Graph } from "../go/flow/graph.ts";
 import type { Value } from "../go/flow/value.ts";
 import type { Call, Composite, Expr } from "../go/syntax/ast.ts";
 import type { Checker } from "../go/types/checker.ts";
-import { lastName, type Site } from "../go/types/symbols.ts";
+import { type Func, lastName, type Site } from "../go/types/symbols.ts";
 import { nameOf } from "../go/types/type.ts";
 import { clientsOf } from "./libraries/controller-runtime-cache.ts";
 import { isModelled } from "./libraries/index.ts";
@@ -51,9 +51,17 @@ export function possibleHandoffs(checker: Checker, graph: Graph): Site<Call | Co
   const sites = [...graph.foreignCalls.entries(), ...graph.literals.entries()].flatMap(
     ([, some]): readonly Site<Call | Composite>[] => some,
   );
-  const looksLikeClient = (operand: Expr): boolean =>
-    MAY_BE_CLIENT.test(lastName(operand.kind === "Call" ? operand.callee : operand) ?? "");
-  return sites.filter((site) => operandsOf(site.node).some(looksLikeClient) && isOutside(packageOf(checker, site)));
+  const mayBeClient = (operand: Expr, func: Func): boolean => {
+    if (!MAY_BE_CLIENT.test(lastName(operand.kind === "Call" ? operand.callee : operand) ?? "")) return false;
+    const type = checker.types.underlying(checker.typeOf(operand, func));
+    return type.kind === "foreign"
+      ? /k8s|kube|client/.test(type.path)
+      : ["unknown", "interface", "param"].includes(type.kind);
+  };
+  return sites.filter(
+    (site) =>
+      isOutside(packageOf(checker, site)) && operandsOf(site.node).some((operand) => mayBeClient(operand, site.func)),
+  );
 }
 
 function isClient(probe: Probe, value: Value): boolean {

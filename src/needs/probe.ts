@@ -78,6 +78,9 @@ export class Probe implements Reader {
 
   /** The import path of the function, if it is a function and no method. */
   get path(): string {
+    // Tracing a receiver is costly, and cannot make a function of a method.
+    if (this.node.kind === "Call" && this.flow.checker.calleeOf(this.node, this.frame.func).kind === "method")
+      return "";
     return this.terms().find((term) => term.kind === "foreign")?.path ?? "";
   }
 

@@ -97,11 +97,7 @@ function contentsOf(flow: Flow, value: Value): Contents {
   let { taint } = value;
   const own = value.kind === "collection" ? value.entries : [];
   const added: Entry[] = [];
-  // A map in a foreign struct, as in `options.Cache.DefaultNamespaces[name] = …`, is written with no known type.
-  const shape = flow.checker.types.underlying(value.type);
-  const written = shape.kind === "map" && shape.element.kind === "foreign" ? [shape, UNKNOWN_TYPE] : [shape];
-  const writes =
-    "node" in value && value.node ? written.flatMap((type) => flow.graph.elementWrites.get(typeKey(type))) : [];
+  const writes = "node" in value && value.node ? elementWritesTo(flow, value) : [];
   for (const write of writes) {
     if (write.target.kind !== "Index" || !mayAlias(flow, value, write)) continue;
     const frame = frameOfUse(flow, value, { func: write.func, node: write.target.base });
@@ -123,6 +119,17 @@ function contentsOf(flow: Flow, value: Value): Contents {
     exact: value.kind === "collection" && value.exact && added.length === 0,
     taint,
   };
+}
+
+function elementWritesTo({ graph, checker }: Flow, value: Value): readonly Write[] {
+  const shape = checker.types.underlying(value.type);
+  const ofType = graph.elementWrites.get(typeKey(shape));
+  const home = "frame" in value && shape.kind === "map" && shape.element.kind === "foreign" && value.frame?.func.file;
+  if (!home) return ofType;
+  // A map in a foreign struct, as in `options.Cache.DefaultNamespaces[name] = …`, is written with no known type.
+  const isInStruct = ({ func, target }: Write): boolean =>
+    func.file.package === home.package && target.kind === "Index" && target.base.kind === "Selector";
+  return [...ofType, ...graph.elementWrites.get(typeKey(UNKNOWN_TYPE)).filter(isInStruct)];
 }
 
 /** Slices and maps of plain values are written all over, so for those only the writes nearby are looked at. */

@@ -1,6 +1,8 @@
 /** One question may take this many steps and nest this deep. Past that, what is left of it is unknown. */
 const MOST_STEPS = 20_000;
 const MOST_DEPTH = 260;
+/** All that one brief look sets off, however it nests, may take this many. */
+const MOST_STEPS_BRIEFLY = 2_500;
 const SETTING_BITS = 30;
 
 interface Remembered {
@@ -39,6 +41,8 @@ export class Memo {
   private leansOn = Number.POSITIVE_INFINITY;
   private readonly provisional: Remembered[] = [];
   private question: Question = { base: 0, stepsLeft: MOST_STEPS, cut: false };
+  /** The outermost brief look, while there is one. */
+  private look: Question | undefined;
   private settings = 0;
   private epoch = 0;
   private readonly bits = new Map<string, number>();
@@ -56,7 +60,8 @@ export class Memo {
       this.settings |= known.settings;
       return known.result as T;
     }
-    const { question } = this;
+    const { look } = this;
+    const question = look && --look.stepsLeft < 0 ? look : this.question;
     if (--question.stepsLeft < 0 || this.depth > MOST_DEPTH) {
       question.cut = true;
       this.leansOn = Math.min(this.leansOn, question.base);
@@ -82,11 +87,15 @@ export class Memo {
   briefly<T>(steps: number, compute: () => T, isFinal?: (result: T) => boolean): T {
     const outer = this.question;
     const own: Question = { base: this.depth - 1, stepsLeft: steps, cut: false };
+    const isOutermost = !this.look;
+    const look = this.look ?? { ...own, stepsLeft: MOST_STEPS_BRIEFLY };
     this.question = own;
+    this.look = look;
     const result = compute();
     this.question = outer;
     outer.stepsLeft -= steps - own.stepsLeft;
-    if (isFinal?.(result)) this.leansOn = Number.POSITIVE_INFINITY;
+    if (isOutermost) this.look = undefined;
+    if (isFinal?.(result) && (isOutermost || !look.cut)) this.leansOn = Number.POSITIVE_INFINITY;
     return result;
   }
 

@@ -37,6 +37,7 @@ function reaching(flow: Flow, variable: Variable, offset: number, frame: Frame, 
   for (const write of variable.writes.toReversed()) {
     const isEarlier = write.offset <= offset && frame.enclosing(write.func) !== undefined;
     if (isEarlier ? covered : !mayComeFirst(flow, variable, write, offset, frame)) continue;
+    if (isPassedThrough(flow, variable, write)) continue;
     const writer = frame.enclosing(write.func) ?? home.related(write.func) ?? flow.frameOf(write.func);
     const isScalar = flow.checker.typeOfVariable(variable).kind === "basic";
     if (isScalar && write.source.kind === "changed") return [unknown()];
@@ -55,6 +56,14 @@ function reaching(flow: Flow, variable: Variable, offset: number, frame: Frame, 
     covered ||= isEarlier && replaces && (outcome.level === YES || write.source.kind === "address");
   }
   return tainted(isAddressed(variable.writes) ? values.map(filledIn) : values, taint);
+}
+
+/** In `object, err = mutate(object)`, an object behind an interface stays what it was. */
+function isPassedThrough({ checker }: Flow, variable: Variable, { source }: Write): boolean {
+  if (source.kind !== "expr" || source.expr.kind !== "Call" || source.index > 0) return false;
+  const type = checker.typeOfVariable(variable);
+  const isGiven = source.expr.args.some((arg) => arg.kind === "Ident" && arg.name === variable.name);
+  return isGiven && type.kind === "foreign" && type.name === "Object" && source !== variable.writes[0]?.source;
 }
 
 /** Whether a write that stands later in the text, or in a closure, can run before the read. */

@@ -16,6 +16,9 @@ import { labelOfAccessor, labelOfPath, looksLikeApiPath } from "./path-words.ts"
 import { answersTo, hasKind, only, type Resource } from "./resource.ts";
 import { wellKnownGroups } from "./well-known.ts";
 
+/** A duck type is a shape that objects of many kinds have. */
+const DUCK_TYPES = /\/duck(\/v\d\w*)?$/;
+
 export type { Resource };
 
 export class Kinds {
@@ -84,6 +87,7 @@ export class Kinds {
     return this.remember(`package ${from.path} ${importPath}`, () => {
       const label = labelOfPath(importPath) ?? importPath.split("/").at(-1);
       if (isBuiltinPackage(importPath)) return builtinGroup(label);
+      if (DUCK_TYPES.test(importPath)) return undefined;
       const pkg = this.repository.resolve(importPath, from);
       const group = (pkg && declaredGroup(this.repository, pkg)) ?? only(wellKnownGroups(importPath));
       return group ?? (pkg ? undefined : this.known.guessGroup(importPath, label));
@@ -95,9 +99,7 @@ export class Kinds {
   }
 
   private findType(importPath: string, typeName: string, from: GoModule, steps: number): Resource | undefined {
-    // A duck type is a shape that objects of many kinds have.
-    if (importPath.startsWith("k8s.io/apimachinery/") || /\/duck(\/v\d\w*)?$/.test(importPath) || steps === 0)
-      return undefined;
+    if (importPath.startsWith("k8s.io/apimachinery/") || DUCK_TYPES.test(importPath) || steps === 0) return undefined;
     const name = typeName.replace(/(.)ApplyConfiguration$/, "$1");
     const pkg = isBuiltinPackage(importPath) ? undefined : this.repository.resolve(importPath, from);
     if (!pkg) return orListed(name, (kind) => this.ofAbsentType(importPath, kind));

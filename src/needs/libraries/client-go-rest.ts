@@ -1,8 +1,11 @@
 // Requests that are put together by hand: REST client chains, exec and port-forward, and plain HTTP.
 
 import { callsOn } from "../../go/flow/fields.ts";
+import type { Graph } from "../../go/flow/graph.ts";
 import { constant, type Result, unknown, type Value } from "../../go/flow/value.ts";
 import { chosenBy } from "../../go/flow/verdict.ts";
+import { typeKey } from "../../go/types/type.ts";
+import { memoize } from "../../model/collections.ts";
 import { each, type Library } from "../library.ts";
 import type { Probe, Request, Target } from "../probe.ts";
 import { groupAccessor } from "../values/clientsets.ts";
@@ -195,8 +198,18 @@ function stream(probe: Probe): void {
   }
 }
 
+/** Most programs make HTTP requests to other servers only, and tracing their URLs would be wasted. */
+const spellsApiPaths = memoize(({ packages }: Graph): boolean =>
+  [...packages].some(({ files }) =>
+    files.some(({ text }) => /\/api\/v1\/(namespaces|nodes)|["s]\/apis\/|\.URL\(\)/.test(text)),
+  ),
+);
+
 function plainHttp(probe: Probe): void {
-  if (probe.path !== "net/http" && !probe.receivers().some((client) => pathOf(client) === "net/http")) return;
+  const callee = probe.node.kind === "Call" ? probe.flow.checker.calleeOf(probe.node, probe.frame.func) : undefined;
+  const isHttp =
+    probe.path === "net/http" || (callee?.kind === "method" && typeKey(callee.receiver) === "net/http.Client");
+  if (!isHttp || !spellsApiPaths(probe.flow.graph)) return;
   const isRequest = probe.name.startsWith("NewRequest");
   const methodAt = probe.name === "NewRequestWithContext" ? 1 : 0;
   for (const url of glance(probe, () => probe.arg(isRequest ? methodAt + 1 : 0))) {

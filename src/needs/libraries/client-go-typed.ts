@@ -117,13 +117,14 @@ function request(verb: string, fixed: string | undefined): Model {
   return (probe) => {
     if (probe.args.length === 0) return;
     const first = firstArgument(probe);
+    // A lister has a List and a Get too, but no context and no options.
+    if (first === 0 && /^(Get|List)$/.test(probe.name) && !hasOptions(probe)) return;
     const clients = probe.receivers().filter((client) => !isUnset(client));
     const endpoints = clients.flatMap((client) => {
       const endpoint = endpointOf(probe, client, first);
       return endpoint && !isElsewhere(probe, client) ? [endpoint] : [];
     });
-    // A lister has a List and a Get too, but no context and no options.
-    if (endpoints.length === 0 || (first === 0 && /^(Get|List)$/.test(probe.name) && !hasOptions(probe))) return;
+    if (endpoints.length === 0) return;
     const doubt = clients.some((client) => isElsewhere(probe, client))
       ? "the client may be one for another cluster"
       : undefined;

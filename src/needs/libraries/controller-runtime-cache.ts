@@ -26,7 +26,8 @@ export type Client =
   /** Reads go to `cache`, unless `optOuts`, which are client cache options or manager options, say otherwise. */
   | { kind: "cached"; cache: Cache; optOuts: Value[] }
   | { kind: "cache"; cache: Cache }
-  | { kind: "live" }
+  /** `namespace` is there if a wrapper keeps it to one. */
+  | { kind: "live"; namespace?: Value[] }
   | { kind: "elsewhere" }
   | { kind: "unknown" };
 
@@ -72,7 +73,11 @@ function madeBy(probe: Probe, value: Result, depth: number): Client[] {
   }
   // A wrapper such as NewDryRunClient or WithFieldOwner makes its requests through the client that it is given.
   const isWrapper = /Client$|^With|^Wrap/.test(callee.name) || CLIENT_TYPES.test(typeName(value));
-  return isWrapper ? call.args.flatMap((_, index) => clientsOf(probe, argOf(flow, value, index), depth + 1)) : [];
+  const wrapped = isWrapper
+    ? call.args.flatMap((_, index) => clientsOf(probe, argOf(flow, value, index), depth + 1))
+    : [];
+  if (callee.name !== "NewNamespacedClient") return wrapped;
+  return wrapped.map((client) => (client.kind === "live" ? { ...client, namespace: argOf(flow, value, 1) } : client));
 }
 
 function isManager(value: Value): boolean {

@@ -46,7 +46,7 @@ export function distinctClients(probe: Probe, clients: Client[]): Client[] {
   const keyOf = (client: Client): unknown =>
     "cache" in client
       ? ((client.kind === "cache" ? client.cache.options[0] : client.cache.manager[0]) ?? client.kind)
-      : client.kind;
+      : `${client.kind} ${"namespace" in client}`;
   const unique = [...new Map(clients.map((client) => [keyOf(client), client])).values()];
   const traced = unique.filter(({ kind }) => kind !== "unknown");
   return probe.several(traced.length > 0 ? traced : unique);
@@ -88,7 +88,12 @@ export function read(
         optional: true,
       });
     } else if (bypasses || client.kind === "live")
-      probe.need(target, [verb], { cause: "call", reason: `this reads from the API server itself`, ...live() });
+      probe.need(target, [verb], {
+        cause: "call",
+        reason: `this reads from the API server itself`,
+        ...live(),
+        ...(client.kind === "live" && client.namespace && { scope: scopesOf(probe, client.namespace, CLUSTER) }),
+      });
     else if (startsInformers(probe, client.cache)) {
       const reason = `${client.kind === "cached" ? "the manager's client reads from a cache" : "this reads from a cache"}, which lists and watches`;
       probe.need(target, LIST_WATCH, { cause: "cached-read", reason, ...watchOf(probe, client.cache, target) });

@@ -23,8 +23,9 @@ function isApplier(probe: Probe): boolean {
   );
 }
 
-function write(probe: Probe, target: Target, isDelete: boolean, scope: Scope[]): void {
+function write(probe: Probe, target: Target, isDelete: boolean, scope: Scope[], doubt?: string): void {
   const request = {
+    doubt,
     cause: "library",
     reason: `${probe.name} ${isDelete ? "deletes the object" : "reads the object, then creates or updates it"}`,
     scope,
@@ -54,8 +55,11 @@ function files(probe: Probe): void {
   const isDelete = probe.name === "DeleteAll";
   const assets = isDelete ? 3 : 4;
   const paths = embeddedPaths(probe, filesystemsBehind(probe, probe.arg(assets)), probe.rest(assets + 1));
+  const names = probe.node.kind === "Call" && probe.node.spread ? probe.arg(-1) : [];
+  const isPicked = names.some((list) => list.kind !== "collection" || !list.exact);
+  const doubt = isPicked ? "the list of files is put together at run time" : undefined;
   for (const target of probe.known(resourcesInFiles(probe, paths), isDelete ? ["delete"] : APPLY))
-    write(probe, target, isDelete, [{ kind: "unknown" }]);
+    write(probe, target, isDelete, [{ kind: "unknown" }], doubt);
 }
 
 /** Its options turn each of these off, so none is certain. */

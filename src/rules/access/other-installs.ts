@@ -1,6 +1,8 @@
 // What a project's other installs say about a gap.
+
 import { permissionName } from "../../kube/request.ts";
 import { ruleAllowsSome } from "../../kube/rule.ts";
+import { isNode } from "../../kube/subject.ts";
 import { groupBy, memoize } from "../../model/collections.ts";
 import type { Survey } from "../../model/survey.ts";
 import { type Access, accessesOf } from "./access.ts";
@@ -21,6 +23,10 @@ export function weighedAgainstOthers(gaps: Gap[], survey: Survey): Gap[] {
     const home = isOff(gap) && others.find((other) => runsWithIt(other, gap));
     if (home)
       return { ...gap, severity: "note", condition: `it is off here, and ${home.install.path} is the install for it` };
+    // Nodes are the same identity in every install.
+    const { subject } = gap.workload;
+    const forNodes = isNode(subject) && others.find((other) => other.rulesGiving(subject, gap.need).length > 0);
+    if (forNodes) return { ...gap, severity: "note", condition: `${forNodes.install.path} grants it to all nodes` };
     const isPerNamespace =
       ["watched", "unknown"].includes(gap.need.scope.kind) && !isClusterScoped(gap.need, survey.catalog);
     const companion = isPerNamespace && others.find((other) => lends(other, gap));
