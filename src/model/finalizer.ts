@@ -30,12 +30,16 @@ export interface Cleanup {
   requests: CleanupRequest[];
   /** The finalizers that it takes off other objects. */
   removes: Finalized[];
+  /** The kinds that it gets or lists, from the server, a cache or a lister, as a wait for them does. */
+  reads: Finalized[];
 }
 
 export interface CleanupRequest extends Permission {
   location: Location;
   /** The YAML files that the call names, as one that deletes embedded manifests does. */
   files: string[];
+  /** The cleanup goes on if it fails, or makes it only for a kind of object that may never come. */
+  doubtful: boolean;
 }
 
 /** A kind and a finalizer, either of which may not be known. */

@@ -1,19 +1,27 @@
 import { compareText } from "../kube/rules-for.ts";
 import type { Finding } from "../model/finding.ts";
 import { SEVERITIES } from "../model/severity.ts";
+import { blockedCleanup } from "./blocked-cleanup.ts";
+import { earlyRelease } from "./early-release.ts";
 import { escalation } from "./escalation.ts";
 import { faultRules } from "./faults.ts";
 import { missingPermission } from "./missing-permission.ts";
+import { namespaceDeadlock } from "./namespace-deadlock.ts";
+import { orphanedWebhook } from "./orphaned-webhook.ts";
 import { ownerDelete } from "./owner-delete.ts";
 import { ownerFinalizers } from "./owner-finalizers.ts";
 import type { Rule } from "./rule.ts";
 import { shortMarkers } from "./short-markers.ts";
 import { staleAcceptance } from "./stale-acceptance.ts";
 import { staleRole } from "./stale-role.ts";
+import { strandedCrd } from "./stranded-crd.ts";
+import { strandedObject } from "./stranded-object.ts";
 import { unparsableFile } from "./unparsable-file.ts";
 import { unreadableInstall } from "./unreadable-install.ts";
+import { unremovedFinalizer } from "./unremoved-finalizer.ts";
 import { unresolvedCall } from "./unresolved-call.ts";
 import { dangerOf, unusedGrant } from "./unused-grant.ts";
+import { unwatchedFinalizer } from "./unwatched-finalizer.ts";
 
 /** Every rule. Findings of one severity are shown in this order. */
 export const RULES: Rule[] = [
@@ -23,6 +31,14 @@ export const RULES: Rule[] = [
   escalation,
   ownerFinalizers,
   ownerDelete,
+  unremovedFinalizer,
+  blockedCleanup,
+  strandedObject,
+  namespaceDeadlock,
+  earlyRelease,
+  unwatchedFinalizer,
+  orphanedWebhook,
+  strandedCrd,
   shortMarkers,
   staleRole,
   staleAcceptance,

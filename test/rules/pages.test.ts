@@ -5,10 +5,10 @@ import { check } from "../../src/commands/check.ts";
 import { RULES } from "../../src/rules/index.ts";
 import { makeProject, repositoryRoot } from "../support/project.ts";
 import { describeWith } from "../support/suite.ts";
-import { baseProject, filesUnder, readPage } from "./pages.ts";
+import { baseProject, filesUnder, readPage, teardownProject } from "./pages.ts";
 
 async function findingsOn(files) {
-  return (await check({ dir: makeProject({ ...baseProject, ...files }) })).findings;
+  return (await check({ dir: makeProject(files) })).findings;
 }
 
 test("every rule has a page, and every page a rule", () => {
@@ -20,17 +20,19 @@ test.each(RULES)("the index lists $name", ({ name, category, summary }) => {
 });
 
 test("the base project has no findings", async () => {
-  expect(await findingsOn({})).toEqual([]);
+  expect(await findingsOn(baseProject)).toEqual([]);
 });
 
-for (const { name } of RULES) {
+for (const { name, category } of RULES) {
   const page = readPage(`rules/${name}.md`);
-  const failing = filesUnder(page, "Fails");
+  const failing = { ...(category === "teardown" ? teardownProject : baseProject), ...filesUnder(page, "Fails") };
+  // A blocked cleanup is what a missing permission leads to.
+  const expected = name === "blocked-cleanup" ? ["missing-permission", name] : [name];
   const passing = { ...failing, ...filesUnder(page, "Passes") };
   const examples = () => {
     test("the failing example breaks this rule, and raises no other alarm", async () => {
       const shown = (await findingsOn(failing)).filter(({ rule, severity }) => rule === name || severity !== "note");
-      expect(shown.map(({ rule }) => rule)).toEqual([name]);
+      expect(shown.map(({ rule }) => rule)).toEqual(expected);
     });
 
     test("the passing example does not", async () => {

@@ -15,3 +15,4 @@ export function filesUnder(page: string, heading: string): Record<string, string
 }
 
 export const baseProject = filesUnder(readPage("rules.md"), "Base project");
+export const teardownProject = filesUnder(readPage("teardown.md"), "Example project");

@@ -28,8 +28,8 @@ const outgoing = memoize((graph: Graph): Index<Func, Edge> => {
 
 /** The code that runs for an object that is being deleted, until its finalizer is taken off. */
 export class Branch {
-  /** The functions that it calls, directly or not. */
-  private readonly called = new Set<Func>();
+  /** The functions that it calls, directly or not, each with the first call that was found. */
+  private readonly called = new Map<Func, Edge>();
 
   private constructor(
     analysis: Analysis,
@@ -38,15 +38,15 @@ export class Branch {
     private readonly way: Site[],
   ) {
     const edges = outgoing(analysis.flow.graph);
+    const onTheWay = new Set(stretches.map(({ func }) => func));
     const follow = (edge: Edge): void => {
       const { to } = edge;
-      if (to.kind === "func" && !this.called.has(to) && analysis.liveness.along(edge).level !== NO) this.called.add(to);
+      if (to.kind === "func" && !this.called.has(to) && !onTheWay.has(to) && analysis.liveness.along(edge).level !== NO)
+        this.called.set(to, edge);
     };
-    const onTheWay = new Set(stretches.map(({ func }) => func));
     for (const stretch of stretches)
-      for (const edge of edges.get(stretch.func))
-        if (edge.node && spans(stretch, edge.node.start) && !onTheWay.has(edge.to as Func)) follow(edge);
-    for (const func of this.called) for (const edge of edges.get(func)) follow(edge);
+      for (const edge of edges.get(stretch.func)) if (edge.node && spans(stretch, edge.node.start)) follow(edge);
+    for (const func of this.called.keys()) for (const edge of edges.get(func)) follow(edge);
   }
 
   /** `way` leads down to the removal, as far as it is known. Gives nothing for a removal that needs no deletion. */
@@ -58,6 +58,14 @@ export class Branch {
   /** Whether a line may run in the branch. */
   holds({ func, node }: Site): boolean {
     return this.called.has(func) || this.stretches.some((one) => one.func === func && spans(one, node.start));
+  }
+
+  /** A line, and the calls that lead to it from the branch. */
+  wayTo(site: Site): Site[] {
+    const { from, node, kind } = this.called.get(site.func) ?? {};
+    if (from?.kind !== "func" || !node) return [site];
+    const above = this.wayTo({ func: from, node });
+    return [...(kind === "reference" ? above.slice(0, -1) : above), site];
   }
 
   /** Whether the branch runs a place by way of these calls, which may start above it. */

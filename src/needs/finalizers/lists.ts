@@ -3,16 +3,20 @@ import { enteredBy } from "../../go/flow/calls.ts";
 import { elementsOf } from "../../go/flow/collections.ts";
 import type { Flow } from "../../go/flow/flow.ts";
 import type { Frame } from "../../go/flow/frame.ts";
-import { typed, type Value } from "../../go/flow/value.ts";
+import { typed, unknown, type Value } from "../../go/flow/value.ts";
 import type { Call, Expr, Ident, Node } from "../../go/syntax/ast.ts";
 import { forEachChild } from "../../go/syntax/walk.ts";
 import { lastName, textOf } from "../../go/types/symbols.ts";
+import { declOf, nameOf } from "../../go/types/type.ts";
 
 /** How many variables and helpers a list is followed through. */
 const MOST_STEPS = 12;
 
+/** The objects that an expression may be. A struct's type says enough, and spares tracing it. */
 export function valuesOf(flow: Flow, expr: Expr, frame: Frame): Value[] {
-  return typed(flow.values(expr, frame), flow.checker.typeOf(expr, frame.func));
+  const type = flow.checker.typeOf(expr, frame.func);
+  const isStruct = declOf(type)?.spec.type.kind === "StructType" || /^k8s\.io\/api\//.test(nameOf(type)?.path ?? "");
+  return isStruct ? [unknown(type)] : typed(flow.values(expr, frame), type);
 }
 
 /** Follows the syntax that builds a list. Value flow would tell what is in it, but not what was left out. */

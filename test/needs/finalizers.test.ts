@@ -1,0 +1,90 @@
+import { expect, test } from "vitest";
+import { survey } from "../../src/commands/survey.ts";
+import { baseProject } from "../rules/pages.ts";
+import { makeProject } from "../support/project.ts";
+
+/** The uses that a body of `work` makes, as "add secrets a/x", with a star on a removal in a deletion branch. */
+async function usesIn(body: string, declarations = "") {
+  const work = `package main
+
+import (
+	"context"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+)
+
+func work(ctx context.Context, c client.Client) {
+	secret, pod := &corev1.Secret{}, &corev1.Pod{}
+	c.Get(ctx, client.ObjectKey{}, secret)
+	c.Get(ctx, client.ObjectKey{}, pod)
+	${body}
+}
+${declarations}`;
+  const { workloads } = await survey({ dir: makeProject({ ...baseProject, "work.go": work }) });
+  const uses = workloads[0].finalizers.map(
+    ({ action, resource, finalizer = "?", cleanup }) => `${action} ${resource} ${finalizer}${cleanup ? " *" : ""}`,
+  );
+  return uses.sort();
+}
+
+const REMOVE = 'controllerutil.RemoveFinalizer(secret, "a/x")';
+
+test.each([
+  ['secret.Finalizers = append(secret.Finalizers, "a/x")', "add secrets a/x"],
+  ['secret.SetFinalizers(append(secret.GetFinalizers(), "a/x"))', "add secrets a/x"],
+  ['c.Create(ctx, &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Finalizers: []string{"a/x"}}})', "add pods a/x"],
+  ["secret.SetFinalizers(nil)", "remove secrets ?"],
+  [
+    'pod.Finalizers = slices.DeleteFunc(pod.Finalizers, func(one string) bool { return one == "a/x" })',
+    "remove pods a/x",
+  ],
+  [
+    'i := slices.Index(pod.Finalizers, "a/x")\npod.Finalizers = append(pod.Finalizers[:i], pod.Finalizers[i+1:]...)',
+    "remove pods a/x",
+  ],
+  [
+    'c.Patch(ctx, pod, client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"finalizers":null}}`)))',
+    "remove pods ?",
+  ],
+])("%s", async (body, use) => {
+  expect(await usesIn(body)).toEqual([use]);
+});
+
+test("a filter of the project's own", async () => {
+  const without = `func without(list []string, name string) (rest []string) {
+	for _, one := range list {
+		if one != name {
+			rest = append(rest, one)
+		}
+	}
+	return
+}`;
+  expect(await usesIn('pod.Finalizers = without(pod.Finalizers, "a/x")', without)).toEqual(["remove pods a/x"]);
+});
+
+test("a shared helper keeps each caller's kind with its finalizer", async () => {
+  const hold = "func hold(object client.Object, name string) { controllerutil.AddFinalizer(object, name) }";
+  expect(await usesIn('hold(secret, "a/x")\nhold(pod, "a/y")', hold)).toEqual(["add pods a/y", "add secrets a/x"]);
+});
+
+test("so does a generic one that is passed a closure", async () => {
+  const change = "func change[T client.Object](object T, edit func(T)) { edit(object) }";
+  const body = `change(secret, func(one *corev1.Secret) { controllerutil.AddFinalizer(one, "a/x") })
+	change(pod, func(one *corev1.Pod) { controllerutil.AddFinalizer(one, "a/y") })`;
+  expect(await usesIn(body, change)).toEqual(["add pods a/y", "add secrets a/x"]);
+});
+
+test.each([
+  [`if secret.DeletionTimestamp != nil { ${REMOVE} }`, true],
+  [`if secret.GetDeletionTimestamp().IsZero() { return }\n${REMOVE}`, true],
+  [`if going := isGoing(secret); going { ${REMOVE} }`, true],
+  [`if secret.DeletionTimestamp == nil { ${REMOVE} }`, false],
+])("whether %s is a deletion branch", async (body, isBranch) => {
+  const isGoing = "func isGoing(object client.Object) bool { return !object.GetDeletionTimestamp().IsZero() }";
+  expect(await usesIn(body, isGoing)).toEqual([`remove secrets a/x${isBranch ? " *" : ""}`]);
+});
