@@ -21,10 +21,14 @@ const objectsIn = (file) => loadAll(readFileSync(file, "utf8")).filter(Boolean);
 const graveIn = async (dir) =>
   (await check({ dir })).findings.filter(({ severity, category }) => severity !== "note" && category !== "teardown");
 
+const CONTROLLER_GEN = "sigs.k8s.io/controller-tools/cmd/controller-gen@v0.23.0";
+const goEnv = { ...process.env, CGO_ENABLED: "0", GOBIN: folderOf("../.tools/go-bin") };
+execFileSync("go", ["install", CONTROLLER_GEN], { env: goEnv, stdio: "inherit" });
+
 /** Writes deploy/role.yaml from the markers, and returns it. */
 function generate(dir, name) {
   const args = [`rbac:roleName=${name}`, "paths=./...", "output:rbac:dir=deploy"];
-  execFileSync("controller-gen", args, { cwd: dir, env: { ...process.env, CGO_ENABLED: "0" }, stdio: "inherit" });
+  execFileSync(join(goEnv.GOBIN, "controller-gen"), args, { cwd: dir, env: goEnv, stdio: "inherit" });
   return readFileSync(join(dir, "deploy/role.yaml"), "utf8");
 }
 
@@ -68,8 +72,11 @@ async function serverAllows(plane, namespace, { subject, ...grant }) {
   return body.status.allowed;
 }
 
-async function prove(plane, dir, generatedName) {
-  const findings = await graveIn(dir);
+/** `standing` are findings that are no gaps to fix, such as what a flag that is off would need. */
+async function prove(plane, dir, generatedName, standing = []) {
+  const gaps = async () =>
+    (await graveIn(dir)).filter(({ message }) => !standing.some((one) => one.message === message));
+  const findings = await gaps();
   const lacking = reportedIn(findings);
   assert(lacking.length > 0, "there is nothing to fix");
   const apply = () => plane.kubectl(["apply", "--validate=strict", `--filename=${join(dir, "deploy")}`]);
@@ -89,7 +96,7 @@ async function prove(plane, dir, generatedName) {
   const before = held();
 
   const { files } = await fix({ dir });
-  assert.deepEqual(await graveIn(dir), []);
+  assert.deepEqual(await gaps(), []);
   assert.deepEqual(beyond(held(), [...before, ...lacking]), []);
   apply();
   for (const grant of lacking) await becomes(true, grant);
@@ -115,8 +122,9 @@ try {
   for (const name of controllerNames) {
     for (const isMarked of [false, true]) {
       const dir = copyOf(`controllers/${name}`, isMarked ? `${name}-with-markers` : name);
+      const standing = await graveIn(dir);
       weaken(dir);
-      await prove(plane, dir, isMarked ? moveToMarkers(dir) : undefined);
+      await prove(plane, dir, isMarked ? moveToMarkers(dir) : undefined, standing);
       plane.kubectl(["delete", `--filename=${join(dir, "deploy/rbac.yaml")}`, "--wait=false"]);
     }
   }

@@ -44,7 +44,12 @@ export function addCheckCommands(program: Command): void {
 
   const needs = program
     .command("needs")
-    .description("list what the code needs, and which line needs it")
+    .summary("list what the code needs, and which line needs it")
+    .description("Lists the permissions that the code needs, each with its line and reason. It needs no manifests.")
+    .addHelpText(
+      "after",
+      "\nExamples:\n  rbacheck needs --resource secrets\n  rbacheck needs --format roles > rbac.yaml",
+    )
     .argument(...DIR)
     .option("-r, --resource <list>", "only these resources, such as secrets or deployments.apps", collectList)
     .option("--verb <list>", "only these verbs", collectList)
@@ -54,7 +59,8 @@ export function addCheckCommands(program: Command): void {
 
   const accept = program
     .command("accept")
-    .description("record today's findings in rbacheck.yaml, so that only new ones fail")
+    .summary("record today's findings, so that only new ones fail")
+    .description("Records today's errors and warnings in rbacheck.yaml, so that only new ones fail.")
     .argument(...DIR)
     .option("--reason <text>", "why the project lives with them")
     .option("--rule <list>", "only the findings of these rules", collectList)
@@ -66,7 +72,9 @@ export function addCheckCommands(program: Command): void {
 
   const diff = program
     .command("diff")
-    .description("show what a change does to needs, grants and findings; only new errors fail")
+    .summary("show what a change does to needs, grants and findings")
+    .description("Compares the work tree's needs, grants and findings with those of a commit.")
+    .addHelpText("after", "\nExit status: 0 no new errors, 1 new errors, 2 could not do the job.")
     .argument("<ref>", "the commit to compare the work tree with, such as origin/main")
     .argument(...DIR);
   addRepositoryOptions(addReportOptions(diff, DIFF_FORMATS)).action(runDiff);

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { formatJson, NO_COLORS } from "../report/terminal.ts";
+import { DIR } from "./check.ts";
 import { addRepositoryOptions, exitStatus, formatOption, type RepositoryFlags, repositoryOptions } from "./options.ts";
 import { colors, print, printMessage } from "./terminal.ts";
 
@@ -13,8 +14,12 @@ interface FixFlags extends RepositoryFlags {
 export function addFixCommand(program: Command): void {
   const command = program
     .command("fix")
-    .description("make the least edit that closes each gap, in the chart, markers or YAML that it comes from")
-    .argument("[dir]", "the repository (default: the working folder)")
+    .summary("make the least edit that closes each gap")
+    .description(
+      "Closes each gap by the least edit to the chart, markers or YAML that it comes from. Every edit is rendered and checked before any file is written.",
+    )
+    .addHelpText("after", "\nExit status: 0 no errors are left, 1 some are, 2 could not do the job.")
+    .argument(...DIR)
     .option("--dry-run", "print a unified diff, and write nothing")
     .option("--errors-only", "leave warnings alone")
     .option("--prune", "also remove grants that are certainly unused")
@@ -22,7 +27,7 @@ export function addFixCommand(program: Command): void {
   addRepositoryOptions(command).action(runFix);
 }
 
-async function runFix(dir: string | undefined, flags: FixFlags): Promise<void> {
+async function runFix(dir: string, flags: FixFlags): Promise<void> {
   const { dryRun, prune, errorsOnly, format } = flags;
   const options = await repositoryOptions(dir, flags);
   const [{ fix }, { fixPatch, fixText }] = await Promise.all([

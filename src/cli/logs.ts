@@ -34,9 +34,16 @@ export function addLogCommands(program: Command): void {
     .option("--repo <dir>", "tie each refusal to this repository's code and installs")
     .option("--as <namespace/account>", "who was refused, where the text does not say")
     .option("--in <namespace>", "where the request went, where the text does not say")
-    .addOption(new Option("-A, --all-namespaces", "likewise, for a request across the cluster").conflicts("in"))
+    .addOption(
+      new Option("-A, --all-namespaces", "the request went across the cluster, where the text does not say").conflicts(
+        "in",
+      ),
+    )
     .addOption(formatOption(FORMATS))
-    .addHelpText("after", "\nExample:\n  kubectl logs -f deploy/operator | rbacheck explain")
+    .addHelpText(
+      "after",
+      "\nExample:\n  kubectl logs -f deploy/operator | rbacheck explain\n\nExit status: 0 no refusal, 1 some, 2 could not read the log.",
+    )
     .action(runExplain);
   addRepositoryOptions(explain);
 
@@ -50,7 +57,10 @@ export function addLogCommands(program: Command): void {
     .option("--user-agent <text>", "only requests whose user agent holds this text")
     .option("--as <account>", "count the requests of --user, or of envtest's or kind's admin, as this account's")
     .addOption(formatOption(FORMATS))
-    .addHelpText("after", "\nExample:\n  rbacheck audit audit.log --repo . --as controller-manager")
+    .addHelpText(
+      "after",
+      "\nExample:\n  rbacheck audit audit.log --repo . --as controller-manager\n\nExit status: 0 nothing lacks, 1 something does, 2 could not do the job.",
+    )
     .action(runAudit);
   addRepositoryOptions(audit);
 }

@@ -32,6 +32,15 @@ process.stderr.on("error", () => {});
 const program = new Command("rbacheck")
   .description("Finds a Kubernetes controller's permission errors and stuck uninstalls.")
   .version(VERSION)
+  .addHelpText(
+    "after",
+    `
+Examples:
+  rbacheck                                           in a controller's repository
+  rbacheck fix --dry-run                             see the edits that close its gaps
+  kubectl logs deploy/operator | rbacheck explain    with only a log
+  rbacheck stuck namespace/shop                      with only a cluster`,
+  )
   .showHelpAfterError("(add --help for usage)")
   .exitOverride();
 addCheckCommands(program);

@@ -37,7 +37,7 @@ export function addRepositoryOptions(command: Command): Command {
       collect,
     )
     .option("-f, --values <file>", "Helm values; only that configuration is then checked; repeatable", collect)
-    .option("--set <key=value>", "one Helm value, likewise; repeatable", collect)
+    .option("--set <key=value>", "one Helm value; only that configuration is then checked; repeatable", collect)
     .option("--release <name>", "the Helm release's name")
     .option("-n, --namespace <name>", "the namespace to install in")
     .option("--kube-version <version>", "the Kubernetes version that charts see")

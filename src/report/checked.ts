@@ -36,7 +36,8 @@ export function checkedInstalls({ installs, links }: Checked, full: boolean): Ch
     const sidecars = [...new Set(own.filter((link) => link.program === undefined).map((link) => link.container))];
     const lines = [
       ...own.flatMap((link) => linkLine(link, full)),
-      ...(sidecars.length > 0 ? [`not checked, as no program here matches: ${shortList(sidecars, full)}`] : []),
+      ...(sidecars.length > 0 ? [`not from this repository, so not checked: ${shortList(sidecars, full)}`] : []),
+      ...(own.length === 0 ? ["it runs no container"] : []),
       ...(full ? variants.map((variant) => `tried ${variant}`) : []),
       ...assumptions,
     ];

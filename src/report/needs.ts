@@ -1,4 +1,4 @@
-import { resourceName } from "../kube/request.ts";
+import { permissionName, resourceName } from "../kube/request.ts";
 import { compareVerbs } from "../kube/rules-for.ts";
 import { groupBy, uniqueBy } from "../model/collections.ts";
 import type { Need } from "../model/need.ts";
@@ -90,9 +90,18 @@ function markdownSection(identity: IdentityNeeds, { everyCall }: NeedsLayout): s
 }
 
 function rowsOf({ needs, namespace }: IdentityNeeds, everyCall: boolean): Row[] {
-  const whereOf = (need: Need): string =>
-    (need.scope.kind === "namespace" && need.scope.name === namespace ? "in its own namespace" : scopeText(need)) +
-    (typeof need.name === "string" ? `, named ${need.name}` : "");
+  const everywhere = new Set(
+    needs
+      .filter((need) => scopeText(need) === "cluster-wide" && need.gate.state === "on" && typeof need.name !== "string")
+      .map(permissionName),
+  );
+  const scopeOf = (need: Need): string => {
+    const { scope } = need;
+    // Where one call needs it everywhere, it does not matter where another goes.
+    if (scope.kind === "unknown" && everywhere.has(permissionName(need))) return "cluster-wide";
+    return scope.kind === "namespace" && scope.name === namespace ? "in its own namespace" : scopeText(need);
+  };
+  const whereOf = (need: Need): string => scopeOf(need) + (typeof need.name === "string" ? `, named ${need.name}` : "");
   return [...groupBy(needs, (need) => `${resourceName(need)} ${whereOf(need)}`).values()].flatMap((group) => {
     const shown = everyCall ? group : uniqueBy(group, ({ verb }) => verb);
     return [...groupBy(shown, ({ location }) => place(location))].map(([line, [first, ...rest]]) => {

@@ -19,7 +19,7 @@ export interface TextOptions {
 
 /** So many findings are shown in full. The rest get a line each, so that a long report can still be taken in. */
 const IN_FULL = 10;
-const EXAMPLE_LENGTH = 90;
+const EXAMPLE_LENGTH = 160;
 const LABEL_WIDTH = "in production ".length;
 const PAINT = { error: "red", warning: "yellow", note: "cyan" } as const;
 
@@ -69,8 +69,8 @@ export function findingBlocks(findings: Finding[], options: TextOptions): string
 /** A line for each rule, with its first finding as an example. */
 function countsByRule(findings: Finding[], colors: Colors): string[] {
   return [...groupBy(findings, ({ rule }) => rule).values()].map(([first, ...others]) => {
-    const lead = others.length > 0 ? `${others.length + 1} such as: ` : "";
-    return headline({ ...first, message: keepStart(lead + first.message, EXAMPLE_LENGTH) }, colors, false);
+    const more = others.length > 0 ? colors.dim(`  (and ${others.length} more)`) : "";
+    return headline({ ...first, message: keepStart(first.message, EXAMPLE_LENGTH) }, colors, false) + more;
   });
 }
 

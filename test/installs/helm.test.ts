@@ -78,7 +78,7 @@ for (const helm of ["helm", "helm3"]) {
       const labels = [undefined, "ci/both-values.yaml", "nodes=true", "watchNamespace=team-a", "mode=safe"];
       expect(installs.map(({ variant }) => variant)).toEqual(labels);
       expect(installs[0].assumptions).toEqual([
-        "These settings do not render on their own: broken=true, forbidden=true.",
+        "Not tried, as the chart does not render with just that setting: broken=true, forbidden=true.",
       ]);
       for (const variant of installs.slice(2)) {
         const alone = await read(dir, { set: [variant.variant] });

@@ -43,7 +43,7 @@ test("text shows a finding in full, counts notes, and ends with what was checked
     Checked 1 install (and 1 variant), 1 identity and 1 program; 4 of 5 API calls resolved
       chart  Helm chart, namespace operators, 1 variant
         manager runs ./cmd as operator
-        not checked, as no program here matches: proxy
+        not from this repository, so not checked: proxy
         A placeholder stands for token.
 
     1 error, 1 note, 1 accepted
@@ -108,7 +108,7 @@ test("Markdown", () => {
 
     - chart: Helm chart, namespace operators, 1 variant
       - manager runs ./cmd as operator
-      - not checked, as no program here matches: proxy
+      - not from this repository, so not checked: proxy
       - A placeholder stands for token.
 
     </details>

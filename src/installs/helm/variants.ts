@@ -46,7 +46,8 @@ export async function renderVariants(
 
   const notes: string[] = [];
   const refused = tried.filter((configuration) => !rendered.has(configuration)).map(({ label }) => label);
-  if (refused.length > 0) notes.push(`These settings do not render on their own: ${refused.join(", ")}.`);
+  if (refused.length > 0)
+    notes.push(`Not tried, as the chart does not render with just that setting: ${refused.join(", ")}.`);
   if (all.length > tried.length) notes.push(`Of ${all.length} settings that may matter, ${tried.length} were tried.`);
   return {
     variants: [...rendered].map(([{ label }, outputs]) => ({ label, outputs: [...unchanged, ...outputs] })),
