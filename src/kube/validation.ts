@@ -68,7 +68,7 @@ function* subjectRejections(subject: unknown, path: FieldPath, binding: KubeObje
   if (!["ServiceAccount", "User", "Group"].includes(kind)) {
     return yield { path: [...path, "kind"], reason: "a subject's kind must be ServiceAccount, User or Group" };
   }
-  if (!textAt(subject, "name")) yield { path, reason: "a subject needs a name" };
+  if (!textAt(subject, "name")) yield { path: [...path, "name"], reason: "a subject needs a name" };
   const group = kind === "ServiceAccount" ? "" : rbacGroup;
   if ((valueAt(subject, "apiGroup") || group) !== group) {
     yield { path: [...path, "apiGroup"], reason: `the apiGroup of a ${kind} subject must be "${group}"` };

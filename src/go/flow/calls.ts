@@ -95,19 +95,23 @@ function targetsOf(flow: Flow, call: Call, frame: Frame): Value[] {
     return [{ kind: "foreign", type: UNKNOWN_TYPE, taint: UNTAINTED, path: callee.path, name: callee.name }];
   if (callee.kind !== "method") return flow.values(call.callee, frame);
   return flow.remember(frame.memo, callee, () => {
-    const all = receiversOf(flow, call, frame);
-    const receivers = all.filter((receiver) => !isNil(receiver));
-    // A parameter that is only ever nil is never used. Anything else was filled in by means that are not followed.
-    if (all.length > 0 && receivers.length === 0 && isParameter(flow, callee.selector.base, frame)) return [];
+    if (startsFromNil(flow, callee.selector.base, frame)) return [];
+    const receivers = receiversOf(flow, call, frame).filter((receiver) => !isNil(receiver));
+    // Any other receiver that is only ever nil was filled in by means that are not followed.
     return (receivers.length > 0 ? receivers : [unknown(callee.receiver)]).flatMap((receiver) =>
       select(flow, receiver, callee.selector.name.name),
     );
   });
 }
 
-function isParameter({ checker }: Flow, expr: Expr, { func }: Frame): boolean {
-  const symbol = checker.names.symbolOf(expr, func);
-  return symbol?.kind === "variable" && symbol.writes.length === 1 && symbol.writes[0]?.source.kind === "argument";
+/** Whether a chain such as `manager.GetClient()` starts from a parameter that is only ever nil, and so never runs. */
+function startsFromNil(flow: Flow, expr: Expr, frame: Frame): boolean {
+  if (expr.kind === "Call") return expr.callee.kind === "Selector" && startsFromNil(flow, expr.callee.base, frame);
+  const symbol = flow.checker.names.symbolOf(expr, frame.func);
+  if (symbol?.kind !== "variable" || symbol.writes.length > 1 || symbol.writes[0]?.source.kind !== "argument")
+    return false;
+  const values = flow.values(expr, frame);
+  return values.length > 0 && values.every(isNil);
 }
 
 /** The values of one of a call's results. */

@@ -1,4 +1,5 @@
 // Informers and list-watches, which list and watch for as long as the program runs.
+
 import type { Value } from "../../go/flow/value.ts";
 import { pluralOf } from "../../kube/catalog.ts";
 import type { Scope } from "../../model/need.ts";
@@ -7,6 +8,7 @@ import type { Probe, Target } from "../probe.ts";
 import { typedClientOf } from "../values/clientsets.ts";
 import { isElsewhere } from "../values/clusters.ts";
 import { CLUSTER, scopesOf, UNKNOWN_SCOPE } from "../values/namespaces.ts";
+import { typeResource } from "../values/objects.ts";
 import { resourceTargets } from "../values/schema.ts";
 import { narrowing, type Selector, selectorOf, selectorOfOptions } from "../values/selectors.ts";
 import { argOf, isResult, lineage, restOf, textsOf } from "../values/terms.ts";
@@ -70,7 +72,25 @@ function register(probe: Probe): void {
     const typed = isResult(informer, "ForResource", "Get") ? undefined : typedClientOf(probe, informer);
     return typed ? [{ informer, target: typed.target }] : [];
   });
-  for (const { informer, target } of probe.several(informers)) informVia(probe, informer, [target]);
+  for (const { informer, target } of probe.several(informers))
+    if (isCustomized(probe, target)) probe.isClientCall = true;
+    else informVia(probe, informer, [target]);
+}
+
+/** After `InformerFor(&Pod{}, build)`, the factory hands out what `build` makes, which is looked at there. */
+function isCustomized(probe: Probe, target: Target | undefined): boolean {
+  const { graph, checker } = probe.flow;
+  return graph.foreignCalls.get("InformerFor").some(
+    ({
+      func,
+      node: {
+        args: [object],
+      },
+    }) => {
+      const custom = object && typeResource(probe, checker.typeOf(object, func));
+      return custom !== undefined && custom.plural === target?.plural;
+    },
+  );
 }
 
 function forResource(probe: Probe): void {

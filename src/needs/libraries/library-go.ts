@@ -56,7 +56,7 @@ function files(probe: Probe): void {
   const assets = isDelete ? 3 : 4;
   const paths = embeddedPaths(probe, filesystemsBehind(probe, probe.arg(assets)), probe.rest(assets + 1));
   const names = probe.node.kind === "Call" && probe.node.spread ? probe.arg(-1) : [];
-  const isPicked = names.some((list) => list.kind !== "collection" || !list.exact);
+  const isPicked = names.some((list) => list.kind !== "collection" || !list.exact || !list.node);
   const doubt = isPicked ? "the list of files is put together at run time" : undefined;
   for (const target of probe.known(resourcesInFiles(probe, paths), isDelete ? ["delete"] : APPLY))
     write(probe, target, isDelete, [{ kind: "unknown" }], doubt);
