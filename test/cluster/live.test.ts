@@ -4,6 +4,7 @@ import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { controlPlanePrograms, startControlPlane } from "../support/control-plane.mjs";
 import { describeWith } from "../support/suite.ts";
 import { causeCases, discoveryCase } from "./causes.ts";
+import { deadlockCases } from "./deadlocks.ts";
 import { readingCases } from "./reading.ts";
 import { repositoryCases } from "./repository.ts";
 import { Stage } from "./stage.ts";
@@ -11,7 +12,7 @@ import { Stage } from "./stage.ts";
 // The cases mostly wait for the namespace controller.
 vi.setConfig({ maxConcurrency: 20, testTimeout: 300_000 });
 
-describeWith([...controlPlanePrograms, "kube-controller-manager"], "on a real control plane", () => {
+describeWith([...controlPlanePrograms, "kube-controller-manager", "helm"], "on a real control plane", () => {
   const stage = new Stage(undefined);
   beforeAll(async () => {
     const audit = [
@@ -30,6 +31,7 @@ describeWith([...controlPlanePrograms, "kube-controller-manager"], "on a real co
   describe.concurrent("with a repository", () => repositoryCases(stage));
   // This one holds every namespace, so it runs alone.
   describe("stuck", () => discoveryCase(stage));
+  describe.concurrent("what check predicts", () => deadlockCases(stage));
 
   test("the audit log shows only reads", () => {
     const events = readFileSync(stage.plane.auditLog, "utf8")

@@ -62,6 +62,7 @@ export function repositoryCases(stage) {
     const { findings } = await check("moved");
     expect(findings.flatMap(({ installs }) => installs[0].grants)).toMatchObject([
       { verb: "get", resource: "configmaps", namespace: "elsewhere" },
+      { verb: "update", resource: "configmaps", namespace: "elsewhere" },
     ]);
   });
 
