@@ -44,8 +44,9 @@ export function objectionTo(attempts: Attempt[], goals: Goal[], before: Project,
   return attempts.every(isReached) ? undefined : "would not settle it, as something overrides what that file says";
 }
 
+/** A teardown hazard is about losing a grant, so it may show only once the grant is there. It is no reason to withhold it. */
 function isGrave({ finding }: Part): boolean {
-  return finding.severity !== "note";
+  return finding.severity !== "note" && finding.category !== "teardown";
 }
 
 /** Closing a gap in the default may bring to light the same gap in a variant. That one is not new. */
