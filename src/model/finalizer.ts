@@ -30,7 +30,7 @@ export interface Cleanup {
   requests: CleanupRequest[];
   /** The finalizers that it takes off other objects. */
   removes: Finalized[];
-  /** The kinds that it gets or lists, from the server, a cache or a lister, as a wait for them does. */
+  /** If it deletes anything: the kinds that it gets or lists, as a wait for them does. */
   reads: Finalized[];
 }
 
@@ -45,9 +45,18 @@ export interface CleanupRequest extends Permission {
 /** A kind and a finalizer, either of which may not be known. */
 export type Finalized = Pick<FinalizerUse, "group" | "resource" | "finalizer">;
 
+export function isSameKind(a: Finalized, b: Finalized): boolean {
+  return a.group === b.group && a.resource === b.resource;
+}
+
+/** Whether a request is of the sort that saves a change to an object's finalizers. */
+export function isSave(request: Permission, finalized: Finalized): boolean {
+  return (request.verb === "update" || request.verb === "patch") && isSameKind(request, finalized);
+}
+
 /** Whether two uses may be about the same finalizer on the same kind. */
 export function mayMatch(a: Finalized, b: Finalized): boolean {
-  const sameKind = !a.resource || !b.resource || (a.group === b.group && a.resource === b.resource);
+  const sameKind = !a.resource || !b.resource || isSameKind(a, b);
   return sameKind && (!a.finalizer || !b.finalizer || a.finalizer === b.finalizer);
 }
 

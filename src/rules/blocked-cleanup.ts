@@ -1,6 +1,7 @@
 import { type Permission, permissionName } from "../kube/request.ts";
 import { groupBy } from "../model/collections.ts";
 import type { FinalizerUse } from "../model/finalizer.ts";
+import { isSameKind, isSave } from "../model/finalizer.ts";
 import type { Survey } from "../model/survey.ts";
 import type { Workload } from "../model/workload.ts";
 import { accessesOf } from "./access/access.ts";
@@ -15,8 +16,6 @@ import {
   addsOf,
   an,
   finalizerName,
-  isSameKind,
-  isSave,
   kindName,
   onDeletion,
   removalsOf,

@@ -1,5 +1,5 @@
 import { Catalog } from "../kube/catalog.ts";
-import { type Cleanup, type CleanupRequest, type FinalizerUse, mayMatch } from "../model/finalizer.ts";
+import { type Cleanup, type CleanupRequest, type FinalizerUse, isSameKind, mayMatch } from "../model/finalizer.ts";
 import type { Survey } from "../model/survey.ts";
 import type { Workload } from "../model/workload.ts";
 import { affectedBy, type Draft, draftingRule } from "./findings/drafts.ts";
@@ -10,7 +10,6 @@ import {
   addsOf,
   an,
   finalizerName,
-  isSameKind,
   kindName,
   removalsOf,
   removedAt,

@@ -2,6 +2,7 @@ import type { Catalog } from "../kube/catalog.ts";
 import type { KubeObject } from "../kube/object.ts";
 import { uniqueBy } from "../model/collections.ts";
 import type { FinalizerUse } from "../model/finalizer.ts";
+import { isSameKind } from "../model/finalizer.ts";
 import type { Workload } from "../model/workload.ts";
 import { type Access, accessesOf } from "./access/access.ts";
 import { affectedBy, type Description, type Draft, draftingRule } from "./findings/drafts.ts";
@@ -13,7 +14,6 @@ import {
   addsOf,
   an,
   finalizerName,
-  isSameKind,
   kindName,
   removalsOf,
   savesOf,

@@ -1,10 +1,11 @@
 import { resourceOfCrd } from "../kube/catalog.ts";
+import { isSameKind } from "../model/finalizer.ts";
 import type { Survey } from "../model/survey.ts";
 import type { Workload } from "../model/workload.ts";
 import { affectedBy, type Draft, draftingRule } from "./findings/drafts.ts";
 import { listed, objectName } from "./findings/words.ts";
 import type { Rule } from "./rule.ts";
-import { addedAt, addsOf, an, isSameKind, removalsOf } from "./teardown/finalizers.ts";
+import { addedAt, addsOf, an, removalsOf } from "./teardown/finalizers.ts";
 import { goesWith, isDeletedAtOnce, uninstallCommand } from "./teardown/release.ts";
 
 export const strandedCrd: Rule = draftingRule(

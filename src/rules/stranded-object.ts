@@ -3,6 +3,7 @@ import type { KubeObject } from "../kube/object.ts";
 import type { Permission } from "../kube/request.ts";
 import { userName } from "../kube/subject.ts";
 import type { FinalizerUse } from "../model/finalizer.ts";
+import { isSameKind } from "../model/finalizer.ts";
 import type { Manifest } from "../model/install.ts";
 import type { ProgramNeeds } from "../model/need.ts";
 import type { Survey } from "../model/survey.ts";
@@ -16,7 +17,6 @@ import {
   addedAt,
   addsOf,
   finalizerName,
-  isSameKind,
   onDeletion,
   programsOf,
   removalsOf,

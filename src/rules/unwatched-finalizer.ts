@@ -1,10 +1,10 @@
-import { type FinalizerUse, mayMatch } from "../model/finalizer.ts";
+import { type FinalizerUse, isSameKind, mayMatch } from "../model/finalizer.ts";
 import type { Survey } from "../model/survey.ts";
 import type { Workload } from "../model/workload.ts";
 import { affectedBy, type Draft, draftingRule } from "./findings/drafts.ts";
 import { listed } from "./findings/words.ts";
 import type { Rule } from "./rule.ts";
-import { addsOf, an, isSameKind, kindName, programsOf, removalsOf } from "./teardown/finalizers.ts";
+import { addsOf, an, kindName, programsOf, removalsOf } from "./teardown/finalizers.ts";
 
 const MAKES_PODS = ["pods", "deployments", "statefulsets", "daemonsets", "jobs"];
 

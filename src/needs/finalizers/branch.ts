@@ -3,7 +3,6 @@ import type { Analysis } from "../../go/flow/analysis.ts";
 import { type Edge, type Graph, Index } from "../../go/flow/graph.ts";
 import { NO } from "../../go/flow/verdict.ts";
 import { type Func, type Site, spans } from "../../go/types/symbols.ts";
-import { memoize } from "../../model/collections.ts";
 import { deletionGuard } from "./conditions.ts";
 
 /** How many callers above a removal the test of `deletionTimestamp` is looked for. */
@@ -18,13 +17,18 @@ interface Stretch {
   until: number;
 }
 
-const outgoing = memoize((graph: Graph): Index<Func, Edge> => {
+/** Each function's calls, of those that can lead to one of these sites. The rest are not worth judging. */
+export function callsLeadingTo(graph: Graph, sites: Site[]): Index<Func, Edge> {
   const edges = new Index<Func, Edge>();
-  for (const [to, incoming] of graph.incoming.entries())
-    for (const edge of to.kind === "func" ? incoming : [])
-      if (edge.from?.kind === "func" && edge.kind !== "callback") edges.add(edge.from, edge);
+  const funcs = new Set(sites.map(({ func }) => func));
+  for (const func of funcs)
+    for (const edge of graph.incoming.get(func)) {
+      if (edge.from?.kind !== "func" || edge.kind === "callback") continue;
+      edges.add(edge.from, edge);
+      funcs.add(edge.from);
+    }
   return edges;
-});
+}
 
 /** The code that runs for an object that is being deleted, until its finalizer is taken off. */
 export class Branch {
@@ -33,11 +37,11 @@ export class Branch {
 
   private constructor(
     analysis: Analysis,
+    edges: Index<Func, Edge>,
     /** From the test down to the removal. */
     private readonly stretches: Stretch[],
     private readonly way: Site[],
   ) {
-    const edges = outgoing(analysis.flow.graph);
     const onTheWay = new Set(stretches.map(({ func }) => func));
     const follow = (edge: Edge): void => {
       const { to } = edge;
@@ -50,9 +54,9 @@ export class Branch {
   }
 
   /** `way` leads down to the removal, as far as it is known. Gives nothing for a removal that needs no deletion. */
-  static to(analysis: Analysis, way: Site[]): Branch | undefined {
+  static to(analysis: Analysis, edges: Index<Func, Edge>, way: Site[]): Branch | undefined {
     const stretches = climb(analysis, way, 0);
-    return stretches.length > 0 ? new Branch(analysis, stretches, way) : undefined;
+    return stretches.length > 0 ? new Branch(analysis, edges, stretches, way) : undefined;
   }
 
   /** Whether a line may run in the branch. */

@@ -7,7 +7,7 @@ import { perLaunch } from "../../go/settings/per-launch.ts";
 import type { Launch } from "../../go/settings/settings.ts";
 import type { Site } from "../../go/types/symbols.ts";
 import { uniqueBy } from "../../model/collections.ts";
-import { type Cleanup, type FinalizerUse, mayRemove } from "../../model/finalizer.ts";
+import { type FinalizerUse, mayRemove } from "../../model/finalizer.ts";
 import { chainTo, gateOf, locationOf, reachOf } from "../collect.ts";
 import type { Probe } from "../probe.ts";
 import { type Place, readPlace } from "../probes.ts";
@@ -15,7 +15,7 @@ import type { Reader } from "../reader.ts";
 import { ownNamespace } from "../values/namespaces.ts";
 import { resourcesOf } from "../values/objects.ts";
 import { textsOf } from "../values/terms.ts";
-import { cleanupOf, type Found } from "./cleanup.ts";
+import { Cleanups, type Found } from "./cleanup.ts";
 import { requiredNamespaces } from "./conditions.ts";
 import { type EditSite, editSites } from "./edits.ts";
 import { appliedFinalizers, type Embedded, embeddedFinalizers } from "./embedded.ts";
@@ -28,6 +28,7 @@ export class Finalizers {
   private readonly embedded: Embedded[];
   private readonly changes = new WeakMap<Probe, Change[]>();
   private readonly results: (launch: Launch | undefined, open: boolean) => FinalizerUse[];
+  private cleanups: Cleanups | undefined;
   private removesElsewhere: boolean | undefined;
 
   constructor(
@@ -54,12 +55,9 @@ export class Finalizers {
   private uses(): FinalizerUse[] {
     const found = this.places.flatMap((place) => this.usesAt(place));
     const removals = found.filter(({ use }) => use.action === "remove");
-    const branches = new Map<Site[], Cleanup | undefined>();
-    for (const removal of removals.filter(({ use }) => use.gate.state !== "off" && use.resource)) {
-      const { use, way } = removal;
-      if (!branches.has(way))
-        branches.set(way, cleanupOf(this.analysis, this.reader, this.requests, removal, removals));
-      use.cleanup = branches.get(way);
+    if (removals.length > 0) {
+      this.cleanups ??= new Cleanups(this.analysis, this.reader, this.requests, this.places);
+      this.cleanups.attachTo(removals);
     }
     const uses = [...found.map(({ use }) => use), ...appliedFinalizers(this.analysis, this.embedded)];
     for (const use of uses)

@@ -3,7 +3,7 @@ import type { Catalog } from "../../kube/catalog.ts";
 import { groupOf, textsAt } from "../../kube/object.ts";
 import type { Permission } from "../../kube/request.ts";
 import { memoize, uniqueBy } from "../../model/collections.ts";
-import { type Finalized, type FinalizerUse, mayRemove } from "../../model/finalizer.ts";
+import { type Finalized, type FinalizerUse, isSave, mayRemove } from "../../model/finalizer.ts";
 import type { Manifest } from "../../model/install.ts";
 import type { Location, RelatedLocation } from "../../model/location.ts";
 import type { ProgramNeeds } from "../../model/need.ts";
@@ -42,10 +42,6 @@ export function onDeletion<T extends { removal: FinalizerUse }>(ways: T[]): T[] 
   return branches.length > 0 ? branches : ways;
 }
 
-export function isSameKind(a: Finalized, b: Finalized): boolean {
-  return a.group === b.group && a.resource === b.resource;
-}
-
 export function resourceOf({ object }: Manifest, catalog: Catalog): Pick<Added, "group" | "resource"> | undefined {
   const found = catalog.byKind(groupOf(object.apiVersion), object.kind);
   return found && { group: found.group, resource: found.plural };
@@ -72,10 +68,6 @@ export function writtenOn(manifest: Manifest, catalog: Catalog): Added[] {
 export const programsOf = memoize(({ workloads, unlinked = [] }: Survey): ProgramNeeds[] =>
   uniqueBy([...workloads, ...unlinked], ({ finalizers }) => finalizers),
 );
-
-export function isSave({ verb, ...kind }: Permission, finalized: Finalized): boolean {
-  return (verb === "update" || verb === "patch") && isSameKind(kind, finalized);
-}
 
 /** The requests that may save a change of finalizers: the next one in its function, or else any that could. */
 export function savesOf({ needs }: ProgramNeeds, use: FinalizerUse): Permission[] {
