@@ -45,13 +45,14 @@ function weaken(dir) {
   writeFileSync(file, objects.map((object) => dump(object)).join("---\n"));
 }
 
-/** Has the controller's first ClusterRole generated from markers instead. Returns its name. */
+/** Has the controller's largest role generated from markers instead. Returns its name. */
 function moveToMarkers(dir) {
   const file = join(dir, "deploy/rbac.yaml");
   const objects = objectsIn(file);
-  const role = objects.find(({ kind }) => kind === "ClusterRole");
+  const role = objects.filter(({ rules }) => rules).sort((a, b) => b.rules.length - a.rules.length)[0];
+  const scope = role.metadata.namespace && { namespace: [role.metadata.namespace] };
   const markers = role.rules.map(({ apiGroups, ...lists }) => {
-    const fields = Object.entries({ groups: apiGroups.map((group) => group || "core"), ...lists });
+    const fields = Object.entries({ groups: apiGroups.map((group) => group || "core"), ...lists, ...scope });
     return `// +kubebuilder:rbac:${fields.map(([key, words]) => `${key}=${words.join(";")}`).join(",")}\n`;
   });
   writeFileSync(join(dir, "markers.go"), `package main\n\n${markers.join("")}`);

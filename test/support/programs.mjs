@@ -13,6 +13,7 @@ const builds = {
   kustomize: "kustomize=5.8.1",
   kubectl: "kubernetes-client=1.34.3",
   go: "go-nocgo=1.26.3",
+  shellcheck: "shellcheck=0.11.0",
   etcd: "etcd=3.4.16",
   "kube-apiserver": "kubernetes-server=1.34.3",
   "kube-controller-manager": "kubernetes-server=1.34.3",
@@ -35,7 +36,7 @@ export function findProgram(program) {
 }
 
 /** Installs those of the programs that are absent, if a conda client is there. Returns those still absent. */
-export function installPrograms(programs = Object.keys(builds)) {
+export function installPrograms(programs = Object.keys(builds).filter((program) => program !== "shellcheck")) {
   const client = ["micromamba", "mamba", "conda"].find(findProgram);
   for (const program of programs) {
     if (client && !findProgram(program)) install(client, program);
