@@ -1,5 +1,5 @@
 // Runs `fix` on a copy of the commit before each real permission bug that `check` catches.
-// Usage: node bench/fix.mjs [--only REGEX] [--diff]
+// Usage: node bench/fix.mjs [--only REGEX] [--diff] [--optional]
 // A bug counts as fixed when no error or warning names it any more, the install renders as well as before, nobody
 // loses a permission, whatever is gained was reported for that identity at that scope and name, and a second run
 // changes nothing. The status is 1 below 85%.
@@ -14,13 +14,13 @@ import { share } from "./measure.mjs";
 import { namedTargets, permissionKey } from "./scoring.mjs";
 
 const TARGET = 0.85;
-const { only, diff } = parseArgs({
-  options: { only: { type: "string", default: "" }, diff: { type: "boolean" } },
+const { only, diff, optional } = parseArgs({
+  options: { only: { type: "string", default: "" }, diff: { type: "boolean" }, optional: { type: "boolean" } },
 }).values;
 
 /** The options that select the install in which the bug was seen. */
 function optionsFor({ type, path, values = {} }, dir, scratch) {
-  const chosen = { dir, release: "release", installs: type === "embedded" ? [] : [path] };
+  const chosen = { dir, optional, release: "release", installs: type === "embedded" ? [] : [path] };
   if (type !== "helm") return chosen;
   writeFileSync(join(scratch, "values.json"), JSON.stringify(values));
   return { ...chosen, namespace: "default", values: [join(scratch, "values.json")] };

@@ -8,6 +8,7 @@ interface FixFlags extends RepositoryFlags {
   dryRun?: boolean;
   prune?: boolean;
   errorsOnly?: boolean;
+  optional?: boolean;
   format: string;
 }
 
@@ -22,19 +23,20 @@ export function addFixCommand(program: Command): void {
     .argument(...DIR)
     .option("--dry-run", "print a unified diff, and write nothing")
     .option("--errors-only", "leave warnings alone")
+    .option("--optional", "also grant what may be needed only with a setting that is off")
     .option("--prune", "also remove grants that are certainly unused")
     .addOption(formatOption(["text", "json"]));
   addRepositoryOptions(command).action(runFix);
 }
 
 async function runFix(dir: string, flags: FixFlags): Promise<void> {
-  const { dryRun, prune, errorsOnly, format } = flags;
+  const { dryRun, prune, errorsOnly, optional, format } = flags;
   const options = await repositoryOptions(dir, flags);
   const [{ fix }, { fixPatch, fixText }] = await Promise.all([
     import("../commands/fix.ts"),
     import("../report/fix.ts"),
   ]);
-  const report = await fix({ ...options, dryRun, prune, errorsOnly });
+  const report = await fix({ ...options, dryRun, prune, errorsOnly, optional });
   if (format === "json") print(formatJson(report));
   else if (!dryRun) print(fixText(report, colors()));
   else {

@@ -2,9 +2,11 @@
 import { listAt, textAt, valueAt } from "../kube/object.ts";
 import { permissionName } from "../kube/request.ts";
 import { userName } from "../kube/subject.ts";
+import type { Action } from "../model/template.ts";
 import type { Workload } from "../model/workload.ts";
 import type { Goal } from "./goals.ts";
 import type { Project } from "./project.ts";
+import type { SourceText, Span } from "./text/splice.ts";
 import { actionsWithin } from "./text/template.ts";
 
 /** The containers that run as the goal's identity, first those whose program needs the grants. */
@@ -46,36 +48,53 @@ function testFor(variant: string): string | undefined {
 export function originOf(value: string, goal: Goal, project: Project): { action: string } | "literal" | undefined {
   const [{ install }] = goal.reportedIn;
   if (install.kind !== "helm" && install.kind !== "embedded") return "literal";
-  const workloads = workloadsOf(goal);
-  const isTold = workloads.some(({ invocation: { args, env, files } }) =>
+  const isTold = workloadsOf(goal).some(({ invocation: { args, env, files } }) =>
     [...args, ...Object.values(env), ...Object.values(files)].some((text) => text?.includes(value)),
   );
   if (!isTold) return "literal";
-  for (const { manifest, path } of workloads) {
+  for (const { source, line, actions } of linesTelling((text) => text === value, goal, project)) {
+    const [action, ...others] = actions;
+    if (!action && source.slice(line).includes(value) && source.file.includes("templates/")) return "literal";
+    if (!action || others.length > 0) continue;
+    // A local variable means nothing elsewhere, and a list of namespaces is not a namespace.
+    const isPortable = /\.(Values|Release)\b|^include /.test(action.code) && !/\$\w|\bjoin\b/.test(action.code);
+    if (isPortable && !listIn(action.code)) return { action: source.slice(action) };
+  }
+  return undefined;
+}
+
+/** A template expression for the list of namespaces that the program was told, if this is one of them. */
+export function listBehind(namespace: string, goal: Goal, project: Project): string | undefined {
+  const lines = linesTelling((text) => text.split(",").includes(namespace), goal, project);
+  return (
+    lines.map(({ actions: [action, other] }) => action && !other && listIn(action.code)).find(Boolean) || undefined
+  );
+}
+
+function listIn(code: string): string | undefined {
+  const [, joined, piped] = /^join "," (\.Values[\w.]+)|^(\.Values[\w.]+) \| join ","/.exec(code) ?? [];
+  const text = /^\.Values[\w.]*[nN]amespaces\b/.exec(code)?.[0];
+  return joined ?? piped ?? (text && `compact (splitList "," (default "" ${text}))`);
+}
+
+/** The source lines of the arguments and variables that have such a value, with their template actions. */
+function linesTelling(
+  isWanted: (value: string) => boolean,
+  goal: Goal,
+  project: Project,
+): { source: SourceText; line: Span; actions: Action[] }[] {
+  return workloadsOf(goal).flatMap(({ manifest, path }) => {
     const container = valueAt(manifest.object, ...path);
     const fields = [
       ...["command", "args"].flatMap((list) => listAt(container, list).map((_, index) => [list, index])),
       ...listAt(container, "env").map((_, index) => ["env", index, "value"]),
     ];
-    for (const field of fields) {
-      if (textAt(container, ...field)?.replace(/^-[\w-]+=/, "") !== value) continue;
+    return fields.flatMap((field) => {
+      if (!isWanted(textAt(container, ...field)?.replace(/^-[\w-]+=/, "") ?? "")) return [];
       const location = manifest.locate([...path, ...field]);
       const source = project.source(location.file);
-      if (!source) continue;
-      const line = source.span(location);
-      const [action, ...others] = actionsWithin(source, line);
-      if (!action && source.slice(line).includes(value) && location.file.includes("templates/")) return "literal";
-      // A local variable means nothing elsewhere, and a list of namespaces is not a namespace.
-      const isPortable = /\.(Values|Release)\b|^include /.test(action?.code ?? "");
-      if (
-        action &&
-        others.length === 0 &&
-        isPortable &&
-        !/\$\w|\bjoin\b|\.Values[\w.]*[nN]amespaces\b/.test(action.code)
-      ) {
-        return { action: source.slice(action) };
-      }
-    }
-  }
-  return undefined;
+      const line = source?.span(location);
+      return source && line ? { source, line, actions: actionsWithin(source, line) } : [];
+    });
+  });
 }

@@ -74,20 +74,25 @@ export function isWanted({ severity, rule, installs }: Finding, { prune, errorsO
 }
 
 /** Why no edit is tried for a finding, if none is. */
-export function reasonToLeave({ rule, category, remedy, severity, condition }: Finding): string | undefined {
+export function reasonToLeave(
+  { rule, category, remedy, severity, condition }: Finding,
+  { optional }: FixOptions,
+): string | undefined {
   if (rule === "unseen-grants") return "the roles that it would edit are not in the install";
   if (!TASK_OF_RULE[rule]) return "it is not a matter of what a role grants";
+  if (optional) return undefined;
   // The rules name this command only where a grant is the plain remedy.
   if (category === "permission" && !remedy.includes("rbacheck fix")) {
-    return "it hangs on a setting, and whether the grant or the code should follow that setting is yours to decide";
+    return "it hangs on a setting, which the grant or the code could follow; --optional grants it whatever the setting";
   }
-  if (rule === "wrong-namespace" && severity !== "error") return `${condition}, so a wider grant may be needless`;
+  if (rule === "wrong-namespace" && severity !== "error")
+    return `${condition}, so a wider grant may be needless; --optional makes it`;
   return undefined;
 }
 
 export function goalsOf(project: Project, options: FixOptions): Goal[] {
   const parts = project.findings
-    .filter((finding) => isWanted(finding, options) && !reasonToLeave(finding))
+    .filter((finding) => isWanted(finding, options) && !reasonToLeave(finding, options))
     .flatMap(splitFinding);
   const holderOf = ({ finding, affected: { path, subject } }: Part): string => {
     const task = TASK_OF_RULE[finding.rule];

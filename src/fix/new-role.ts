@@ -1,12 +1,12 @@
 // A new role or binding, written next to an object of the same identity and in its image.
-import { type FieldPath, type KubeObject, valueAt } from "../kube/object.ts";
-import type { PolicyRule } from "../kube/rule.ts";
+import { type FieldPath, type KubeObject, textAt, valueAt } from "../kube/object.ts";
+import { type PolicyRule, writtenRules } from "../kube/rule.ts";
 import { rulesFor } from "../kube/rules-for.ts";
 import { userName } from "../kube/subject.ts";
 import { rbacGroup } from "../kube/validation.ts";
 import type { Grant } from "../model/finding.ts";
-import { podPathOf } from "../model/pods.ts";
-import { originOf, workloadsOf } from "./chart.ts";
+import { podPathOf, runsAsNode } from "../model/pods.ts";
+import { listBehind, originOf, workloadsOf } from "./chart.ts";
 import { familyOf, type Goal } from "./goals.ts";
 import { grantsInWords, type InstallRbac, type Project, type Proposal, sourceRuleOf, step } from "./project.ts";
 import { documentAround, labelsIn } from "./text/document.ts";
@@ -23,6 +23,8 @@ interface Addition {
   /** Absent when the role is there already. */
   rules?: string[];
   condition?: string | undefined;
+  /** A chart's list of namespaces, each of which gets the role. */
+  list?: string | undefined;
 }
 
 /** A field as its source has it: before a build adds prefixes, and with the template actions that write it. */
@@ -93,30 +95,47 @@ export function* newRoles(
 ): Generator<Proposal | undefined> {
   const [rbac] = goal.reportedIn;
   const wanted = grants[0]?.namespace;
-  const namespace = wanted === undefined ? undefined : writtenNamespace(wanted, goal, project);
+  const list = wanted === undefined ? undefined : listBehind(wanted, goal, project);
+  const namespace = list ? "{{ $namespace }}" : wanted && writtenNamespace(wanted, goal, project);
   if (wanted !== undefined && namespace === undefined) return;
   const kind = wanted === undefined ? "ClusterRole" : "Role";
   const rules = writeRules(rulesFor(grants), rbac, project);
   if (rbac.install.kind === "olm" && wanted === undefined) yield newCsvEntry(rules, grants, goal, project);
 
-  const neighbours = [
-    ...bindingsOf(goal, project).map(({ object }) => object),
-    ...workloadsOf(goal).map(({ manifest }) => manifest.object),
-  ];
-  for (const neighbour of neighbours.slice(0, 3)) {
+  for (const neighbour of neighboursOf(goal, project).slice(0, 3)) {
     const name = writtenValue(neighbour, ["metadata", "name"], rbac, project);
     if (name === undefined) continue;
-    const [, stem = name, role = "", binding = "", quote = ""] =
+    const [, whole = name, role = "", binding = "", quote = ""] =
       /^(.*?)(?:(-(?:cluster-?)?role)?(-?binding))?(["']?)$/.exec(name) ?? [];
+    const stem = withoutTopic(whole, neighbour, rbac);
     const topic = freeTopic(grants, rbac);
     const ending = role.replace(/cluster-?/, (cluster) => (kind === "ClusterRole" ? cluster : ""));
     const names = {
       roleName: `${stem}-${topic}${ending}${quote}`,
       bindingName: `${stem}-${topic}${ending}${binding}${quote}`,
     };
-    const description = `add a ${kind} and its binding for ${grantsInWords(grants)}${condition ? `, if ${condition}` : ""}`;
-    yield addAfter(neighbour, { kind, namespace, ...names, rules, condition }, description, goal, project);
+    const description = `add a ${kind} and its binding for ${grantsInWords(grants)}${list ? ", in each watched namespace" : ""}${condition ? `, if ${condition}` : ""}`;
+    yield addAfter(neighbour, { kind, namespace, ...names, rules, condition, list }, description, goal, project);
   }
+}
+
+function neighboursOf(goal: Goal, project: Project): KubeObject[] {
+  const [rbac] = goal.reportedIn;
+  const workloads = workloadsOf(goal).map(({ manifest }) => manifest.object);
+  // Only the kubelet reads a static pod's file, so a role that is put there never reaches the cluster.
+  const isStatic = (object: KubeObject): boolean => object.kind === "Pod" && runsAsNode(object);
+  const [first] = workloads;
+  const others = first && isStatic(first) ? rbac.install.manifests.map(({ object }) => object) : [];
+  const namesakes = others.filter(({ metadata }) => first && metadata.name.startsWith(first.metadata.name));
+  const bindings = bindingsOf(goal, project).map(({ object }) => object);
+  return [...new Set([...bindings, ...namesakes, ...workloads, ...others])].filter((object) => !isStatic(object));
+}
+
+/** A name without the resource that it ends in, if its role is about that alone: the new role is about something else. */
+function withoutTopic(stem: string, neighbour: KubeObject, { roles }: InstallRbac): string {
+  const role = roles.find(({ metadata }) => metadata.name === textAt(neighbour, "roleRef", "name"));
+  const [only, other] = new Set(role ? writtenRules(role).flatMap(({ resources }) => resources) : []);
+  return only && !other && stem.endsWith(`-${only}`) ? stem.slice(0, -only.length - 1) : stem;
 }
 
 /** A binding of a role that has none, after the role or else after the workload. */
@@ -191,7 +210,7 @@ function addAfter(
   const document = source && documentAround(source, location);
   if (!subject || !source || !document) return undefined;
 
-  const { kind, namespace, roleName, bindingName, rules, condition } = addition;
+  const { kind, namespace, roleName, bindingName, rules, condition, list } = addition;
   const margin = /^(subjects|rules):\s*\n +- /m.test(source.slice(document)) ? "  " : "";
   const head = (ofKind: string, name: string): string[] => [
     "---",
@@ -215,7 +234,17 @@ function addAfter(
     `${margin}  name: ${account.name}`,
     `${margin}  ${subject.kind === "ServiceAccount" ? `namespace: ${account.namespace}` : `apiGroup: ${rbacGroup}`}`,
   ].map((line) => rooted(line, source, document.end));
-  return step(description, source.insertBelow(document.end, guarded(lines, condition, source, document.end)));
+  // `with $` puts the dot back where the copied names and labels expect it.
+  const repeated = list
+    ? [
+        `{{- range $namespace := ${rooted(list, source, document.end)} }}`,
+        "{{- with $ }}",
+        ...lines,
+        "{{- end }}",
+        "{{- end }}",
+      ]
+    : lines;
+  return step(description, source.insertBelow(document.end, guarded(repeated, condition, source, document.end)));
 }
 
 /** OLM makes the role and the binding from an entry under `clusterPermissions`. */

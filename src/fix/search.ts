@@ -35,7 +35,7 @@ export async function findEdits(original: Project, options: FixOptions): Promise
   const open = new Set(project.findings.flatMap(splitFinding).map(({ key }) => key));
   const wanted = (findings: Finding[]): Finding[] => findings.filter((finding) => isWanted(finding, options));
   const reasonFor = (finding: Finding): string =>
-    reasonToLeave(finding) ??
+    reasonToLeave(finding, options) ??
     splitFinding(finding)
       .map(({ key }) => objections.get(key))
       .find(Boolean) ??

@@ -8,6 +8,8 @@ export interface FixOptions extends RepositoryOptions {
   prune?: boolean;
   /** Leave warnings alone. */
   errorsOnly?: boolean;
+  /** Also grant what may be needed only with a setting that is off. */
+  optional?: boolean;
 }
 
 /** One edit, in words. */

@@ -153,6 +153,34 @@ ${volumeRule}{{- end }}
     );
   });
 
+  test.each([
+    ["vault: a,b", "{{ .Values.vaultNamespaces }}", 'compact (splitList "," (default "" .Values.vaultNamespaces))'],
+    ["vault: [a, b]", '{{ join "," .Values.vaultNamespaces }}', ".Values.vaultNamespaces"],
+  ])("gets a Role in each namespace that a value lists, as in %s", (value, written, list) => {
+    const secrets = `  - apiGroups: [""]\n    resources: ["secrets"]\n    verbs: ["create"]\n`;
+    const where = ["-secrets", "{{ $namespace }}"];
+    const code = doing(`\tfor _, name := range strings.Split(os.Getenv("VAULT"), ",") {
+\t\tc.Create(ctx, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: name}})\n\t}`);
+    const pair = `---\n${head("Role", ...where)}rules:\n${secrets}---\n${binding("Role", ...where)}`;
+    const files = chart({
+      values: `${value.replace("vault", "vaultNamespaces")}\n`,
+      bound:
+        binding("ClusterRole") +
+        added(`{{- range $namespace := ${list} }}\n{{- with $ }}\n${pair}{{- end }}\n{{- end }}\n`),
+    });
+    return expectEdits(
+      {
+        ...files,
+        "work.go": code["work.go"].replace(
+          '"os"',
+          '"os"\n\t"strings"\n\tmetav1 "k8s.io/apimachinery/pkg/apis/meta/v1"',
+        ),
+        "chart/templates/operator.yaml": files["chart/templates/operator.yaml"].replace("{{ .Values.vault }}", written),
+      },
+      options,
+    );
+  });
+
   test("gets the release's namespace for a subject that lacks one", () =>
     expectEdits(chart({ bound: binding("ClusterRole").replace("    namespace:", "+    namespace:") }), options));
 
@@ -167,12 +195,11 @@ ${volumeRule}{{- end }}
       options,
     ));
 
-  test("is not edited for a flag that nothing in it sets", async () => {
-    const { changed, left } = await fixed(
-      { ...doing(volumes["work.go"].match(/\tif os[^}]*\}\)\n\t\}/)[0].replace("VOLUMES", "OTHER")), ...chart({}) },
-      options,
-    );
+  test("is edited for a flag that nothing in it sets only on request", async () => {
+    const code = { "work.go": volumes["work.go"].replace("VOLUMES", "OTHER") };
+    const { changed, left } = await fixed({ ...code, ...chart({}) }, options);
     expect(changed).toEqual({});
     expect(left).toEqual([expect.stringContaining("hangs on a setting")]);
+    await expectEdits({ ...code, ...chart({ rules: nodes + added(volumeRule) }) }, { ...options, optional: true });
   });
 });

@@ -84,6 +84,23 @@ describe("no other permission is widened", () => {
       )}`,
     }));
 
+  test("a static pod's role goes in a file that is applied to the cluster", async () => {
+    const { changed, left } = await fixed({
+      "work.go": baseProject["work.go"].replace("NodeList", "NamespaceList"),
+      "deploy/operator.yaml": `apiVersion: v1
+kind: Pod
+metadata:
+  name: operator
+  namespace: operators
+spec:
+  containers: [{ name: operator, image: example.com/operator }]
+  volumes: [{ name: pki, hostPath: { path: /var/lib/kubelet/pki } }]
+`,
+    });
+    expect([Object.keys(changed), left]).toEqual([["deploy/binding.yaml"], []]);
+    expect(changed["deploy/binding.yaml"]).toContain("name: system:nodes");
+  });
+
   test("a role that another account holds too is left alone", () =>
     expectEdits({
       ...withRules(nodes.replace(", watch", "")),
