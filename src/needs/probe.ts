@@ -48,6 +48,8 @@ export class Probe implements Reader {
   isClientCall = false;
   /** Whether an input had several values, so that looking at each caller apart may pair them better. */
   isAmbiguous = false;
+  /** Why none of the requests made here is certain. */
+  doubt: string | undefined;
 
   constructor(
     reader: Reader,
@@ -143,6 +145,12 @@ export class Probe implements Reader {
     return alternatives;
   }
 
+  /** Notes that some of the clients that reach this place have other credentials. */
+  mayGoElsewhere(): void {
+    this.isAmbiguous = true;
+    this.doubt = "the client may be one for another cluster";
+  }
+
   unresolved(reason: string, verbs?: string[]): void {
     this.isClientCall = true;
     this.blindSpots.push({ reason, verbs });
@@ -158,6 +166,14 @@ export class Probe implements Reader {
       target.namespaced === false && !request.alternative ? [{ kind: "cluster" }] : [scope].flat().map(fits);
     for (const one of scopes)
       for (const verb of verbs)
-        this.drafts.push({ origin: target.origin, ...request, group: target.group, resource, verb, scope: one });
+        this.drafts.push({
+          origin: target.origin,
+          ...request,
+          doubt: request.doubt ?? this.doubt,
+          group: target.group,
+          resource,
+          verb,
+          scope: one,
+        });
   }
 }

@@ -21,6 +21,8 @@ import { GENERATED_CLIENT, GENERATED_INFORMER } from "./values/clientsets.ts";
 const DEEPEST_SPLIT = 7;
 const MOST_FRAMES = 400;
 const STEPS_FOR_CALLEE = 40;
+/** Once one of these methods is taken as a value, any call of a function value may be a request. */
+const VERBS = ["Get", "List", "Create", "Update", "Patch", "Delete", "Watch", "UpdateStatus"];
 
 /** A place where a request may be made. */
 export interface Place extends Site<Call | Composite> {
@@ -52,8 +54,9 @@ export function placesOf(flow: Flow): Place[] {
     })),
   );
   // A library's function may be kept in a variable, so that tests can replace it.
+  const takesMethods = VERBS.some((name) => graph.foreignMentions.has(name));
   for (const [count, sites] of graph.valueCalls.entries())
-    for (const site of count >= 2 ? sites.filter((one) => mayHoldForeign(flow, one)) : []) {
+    for (const site of count >= 2 ? sites.filter((one) => takesMethods || mayHoldForeign(flow, one)) : []) {
       const terms = flow.memo.ask(flow.table, site, { cycle: [], cut: [] }, () =>
         flow.memo.briefly(STEPS_FOR_CALLEE, () => calledTerms(flow, site.node, flow.frameOf(site.func))),
       );

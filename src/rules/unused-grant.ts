@@ -51,7 +51,10 @@ function holdersIn(access: Access, survey: Survey): Holder[] {
     if (subject.kind !== "ServiceAccount" || !sidecars.every(hasKnownNeeds)) return [];
     const paths = (workloads: Workload[]): string[] =>
       [...new Set(workloads.map(({ program }) => program.path))].sort();
-    const programs = paths(family.flatMap((member) => member.workloads).filter(isThis));
+    const namesakes = survey.workloads.filter(
+      (other) => other.subject.name === subject.name && subject.name !== "default",
+    );
+    const programs = paths([...family.flatMap((member) => member.workloads).filter(isThis), ...namesakes]);
     // Roles are copied between installs, so what a program needs in any of them counts in all.
     const usage = usageOf(survey.workloads.filter(({ program }) => programs.includes(program.path)));
     if (!usage) return [];

@@ -1,5 +1,6 @@
+import { firstWord } from "../settings/positional.ts";
 import type { Composite, Expr, Ident, Literal, Selector, TypeAssert, Unary } from "../syntax/ast.ts";
-import type { GoSymbol } from "../types/symbols.ts";
+import { type GoSymbol, textOf } from "../types/symbols.ts";
 import { pointee, type Type, typeKey, UNKNOWN_TYPE } from "../types/type.ts";
 import { resultsOf } from "./calls.ts";
 import { collectionOf, lookUp } from "./collections.ts";
@@ -9,7 +10,7 @@ import type { Flow } from "./flow.ts";
 import type { Frame } from "./frame.ts";
 import { concreteTypes, unknownOf } from "./generics.ts";
 import { arithmetic } from "./operators.ts";
-import { constant, isOpaque, typed, UNTAINTED, unknown, type Value } from "./value.ts";
+import { constant, isOpaque, tainted, typed, UNTAINTED, unknown, type Value } from "./value.ts";
 import { globalValues, variableValues } from "./variables.ts";
 
 const LOGICAL = new Set(["&&", "||", "==", "!=", "<", "<=", ">", ">=", "!"]);
@@ -32,6 +33,7 @@ export function evaluate(flow: Flow, expr: Expr, frame: Frame): Value[] {
       return func ? [{ kind: "func", type: UNKNOWN_TYPE, taint: UNTAINTED, func, outer: frame }] : [unknown()];
     }
     case "Index":
+      if (textOf({ func: frame.func, node: expr }) === "os.Args[1]") return firstWord(flow, false);
       if (checker.typeOf(expr.base, frame.func).kind === "func") return flow.values(expr.base, frame);
       return typed(
         lookUp(flow, flow.values(expr.base, frame), flow.values(expr.indices[0], frame)),
@@ -93,7 +95,13 @@ function selection(flow: Flow, expr: Selector, frame: Frame): Value[] {
   const owners = typed(flow.values(expr.base, frame), checker.typeOf(expr.base, frame.func));
   const modelled =
     member.kind !== "field" || models.isData(member) ? isModelled && models.fields[name]?.(flow, owners) : undefined;
-  return modelled || owners.flatMap((owner) => select(flow, owner, name, { func: frame.func, node: expr }));
+  if (modelled) return modelled;
+  // The settings that chose a row of a table chose the function in it too.
+  const isFunction = member.kind === "field" && checker.types.underlying(member.type).kind === "func";
+  return owners.flatMap((owner) => {
+    const values = select(flow, owner, name, { func: frame.func, node: expr });
+    return isFunction ? tainted(values, owner.taint) : values;
+  });
 }
 
 function composite(flow: Flow, node: Composite, frame: Frame): Value[] {

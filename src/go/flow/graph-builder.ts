@@ -205,12 +205,21 @@ class GraphBuilder {
     const type = this.checker.typeOf(node, func);
     this.graph.literals.add(typeKey(type), site);
     this.make(type, func, node);
+    this.exposeIfReturned(type, func);
     const bare = pointee(type);
     const isMap = this.checker.types.underlying(type).kind === "map";
     for (const { key, value } of node.elements) {
       if (isMap && key?.kind === "Ident") this.visitMention({ func, node: key });
       if (bare.kind === "foreign") this.escape(this.checker.typeOf(value, func), site, bare.path);
     }
+  }
+
+  /** A constructor whose result is an interface of an unknown library makes its value for that library to call. */
+  private exposeIfReturned(type: Type, func: Func): void {
+    const decl = declOf(type);
+    const [first] = func.signature?.results ?? [];
+    const result = decl && first && /^new/i.test(func.name) ? this.checker.types.resolve(first.type, func) : undefined;
+    if (decl && result?.kind === "foreign" && !this.callbacks.isKnown(result.path)) this.exposed.add(decl);
   }
 
   private visitMention({ func, node }: Site<Ident | Selector>): void {

@@ -16,6 +16,9 @@ import { MAYBE, NO, SOMETIMES, UNSURE, type Verdict, verdict, YES } from "./verd
 
 /** More combinations of operands than this are not worked out. */
 const MOST_COMBINATIONS = 24;
+/** A string that is put together may hold a manifest, but must not grow without end. */
+const LONGEST_TEXT = 200_000;
+const MOST_PARTS = 200;
 
 /** Every way to take one value from each list, or nothing if there are too many. */
 export function combinations(lists: Value[][]): Value[][] | undefined {
@@ -36,6 +39,8 @@ export function concatenate(pieces: (string | Value)[]): Value {
     if (typeof piece === "string") return [piece];
     return piece.kind === "constant" ? [String(piece.value ?? "")] : piece.kind === "text" ? piece.parts : [piece];
   });
+  const length = parts.reduce((sum, part) => sum + (typeof part === "string" ? part.length : 1), 0);
+  if (length > LONGEST_TEXT || parts.length > MOST_PARTS) return unknown();
   if (parts.every((part) => typeof part === "string")) return constant(parts.join(""), taint);
   return { kind: "text", type: UNKNOWN_TYPE, taint, parts };
 }

@@ -11,7 +11,7 @@ import { unknownOf } from "./generics.ts";
 import { type Edge, type Graph, Index } from "./graph.ts";
 import { accepts } from "./graph-builder.ts";
 import type { Fallbacks } from "./memo.ts";
-import { isNil, isSaturated, type Value } from "./value.ts";
+import { isNil, isSaturated, UNTAINTED, type Value } from "./value.ts";
 import { NO, type Verdict } from "./verdict.ts";
 
 /** A call that may start a function. */
@@ -37,7 +37,7 @@ export function argumentValues(flow: Flow, index: number, type: Type, frame: Fra
     // A struct's fields can be looked up by its type, which is much cheaper than asking every caller.
     if (isPlainStruct(flow, type)) return unknownOf(flow, type, frame);
     const { callers, open } = callersOf(flow, frame.func);
-    const lost = open ? unknownOf(flow, type, frame) : [];
+    const lost = open ? fromLibrary(flow, index, type, frame) : [];
     const given = new Map<Caller, Value[]>();
     if (isSaturated(lost, type)) return lost;
     for (const caller of callers) {
@@ -54,6 +54,14 @@ export function argumentValues(flow: Flow, index: number, type: Type, frame: Fra
     }
     return [...lost, ...ofRunning(given, (caller) => caller.outcome())];
   });
+}
+
+/** Options that a library passes by value are the function's own copy, so what it sets in them can be followed. */
+function fromLibrary(flow: Flow, index: number, type: Type, frame: Frame): Value[] {
+  const node = frame.func.signature?.params[index]?.name;
+  return node && type.kind === "foreign" && type.name === "Options" && frame.func.signature?.results.length
+    ? [{ kind: "instance", type, taint: UNTAINTED, node, frame, zero: false }]
+    : unknownOf(flow, type, frame);
 }
 
 function isPlainStruct(flow: Flow, type: Type): boolean {

@@ -1,7 +1,11 @@
 import { posix } from "node:path";
+import { firstWord } from "../settings/positional.ts";
+import type { Call, Expr } from "../syntax/ast.ts";
+import { lastName } from "../types/symbols.ts";
 import { containsValue, elementsOf, entriesOf, keysOf } from "./collections.ts";
 import { valuesOfVerdict } from "./conditions.ts";
 import type { Flow } from "./flow.ts";
+import type { Frame } from "./frame.ts";
 import { combinations, concatenate, unknownFrom } from "./operators.ts";
 import { constant, isNil, listOf, type Primitive, type Result, taintOf, unknown, type Value } from "./value.ts";
 
@@ -49,7 +53,7 @@ const PURE: Record<string, (a: string, b: string, c: string) => Computed[]> = {
 
 /** What the standard library gives for the calls that settings pass through. */
 export function standardResult(flow: Flow, { callee, call, frame, index }: Result): Value[] | undefined {
-  if (callee.kind !== "foreign") return undefined;
+  if (callee.kind !== "foreign") return callee.name === "Value" ? inContext(flow, call, frame) : undefined;
   const name = `${callee.path.replace(/^(golang.org\/x\/exp|k8s.io\/utils(\/strings)?)\//, "")}.${callee.name}`;
   const args = (): Value[][] => call.args.map((arg) => flow.values(arg, frame));
   const arg = (position: number): Value[] => flow.values(call.args[position], frame);
@@ -65,6 +69,11 @@ export function standardResult(flow: Flow, { callee, call, frame, index }: Resul
     case "io/ioutil.ReadFile":
     case "os.Stat":
       return flow.settings.file(arg(0), index === 1);
+    case "flag.Arg":
+    case "github.com/spf13/pflag.Arg":
+      return arg(0).every((position) => position.kind === "constant" && position.value === 0)
+        ? firstWord(flow, true)
+        : undefined;
     case "fmt.Sprintf":
       return call.spread ? undefined : (combinations(args())?.map(format) ?? [unknown()]);
     case "path.Join":
@@ -95,6 +104,20 @@ export function standardResult(flow: Flow, { callee, call, frame, index }: Resul
     default:
       return /^pointer\.(Bool|String|Int(32|64)?)(Ptr)?$/.test(name) ? arg(0) : undefined;
   }
+}
+
+/** What `ctx.Value(key)` gives: whatever is put in any context under a key that is written the same way. */
+function inContext(flow: Flow, { args: [key] }: Call, { func }: Frame): Value[] | undefined {
+  const nameOfKey = (node: Expr | undefined): string | undefined =>
+    lastName(node?.kind === "Composite" ? node.type : node);
+  const wanted = nameOfKey(key);
+  const values = flow.graph.foreignCalls.get("WithValue").flatMap((site) => {
+    const [, given, value] = site.node.args;
+    const isSame = wanted !== undefined && nameOfKey(given) === wanted && site.func.file.package === func.file.package;
+    return isSame && value ? flow.valuesAt({ func: site.func, node: value }) : [];
+  });
+  // A context may well lack the key.
+  return values.length > 0 ? [...values, constant(null)] : undefined;
 }
 
 function toValue(computed: Computed | undefined): (taint: Value["taint"]) => Value {

@@ -1,4 +1,4 @@
-// A function that is kept in a table, such as constructors by name, runs only if its key is ever looked up.
+// A function that is kept in a table, such as constructors by name, runs only if its entry is ever chosen.
 import type { Node } from "../syntax/ast.ts";
 import type { Func } from "../types/symbols.ts";
 import type { Flow } from "./flow.ts";
@@ -23,7 +23,8 @@ export function isLookedUp(flow: Flow, from: Func, node: Node, callee: Func): Ve
 
 function isTableEntry({ checker }: Flow, func: Func, node: Node): boolean {
   const { composites, writes } = checker.bodyOf(func);
-  const literal = composites.find(({ elements }) => elements.some(({ key, value }) => key && value === node));
-  if (literal) return checker.types.underlying(checker.typeOf(literal, func)).kind === "map";
+  const literal = composites.find(({ elements }) => elements.some(({ value }) => value === node));
+  // A row has no type of its own, but that of the table around it.
+  if (literal) return !literal.type || checker.types.underlying(checker.typeOf(literal, func)).kind === "map";
   return writes.some(({ target, source }) => target.kind === "Index" && source.kind === "expr" && source.expr === node);
 }

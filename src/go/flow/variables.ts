@@ -1,8 +1,9 @@
-import { type Guard, guardsAt, testedBy } from "../types/guard.ts";
-import { spans, textOf, type Variable, type Write } from "../types/symbols.ts";
+import { type Guard, guardsAt } from "../types/guard.ts";
+import { spans, type Variable, type Write } from "../types/symbols.ts";
 import { judgeGuards } from "./conditions.ts";
 import type { Flow } from "./flow.ts";
-import { Frame } from "./frame.ts";
+import type { Frame } from "./frame.ts";
+import { narrowed } from "./narrowing.ts";
 import {
   constant,
   distinct,
@@ -17,9 +18,6 @@ import {
 } from "./value.ts";
 import { NO, taintFrom, YES } from "./verdict.ts";
 import { settle, stored } from "./writes.ts";
-
-/** Trying each value of a variable against its guards is worth it up to this many. */
-const MOST_NARROWED = 48;
 
 /** What a local variable or a parameter may hold at an offset. */
 export function variableValues(flow: Flow, variable: Variable, offset: number, frame: Frame): Value[] {
@@ -83,24 +81,6 @@ function isAddressed(writes: readonly Write[]): boolean {
 
 function filledIn(value: Value): Value {
   return value.kind === "instance" && value.zero ? { ...value, zero: false } : value;
-}
-
-/** Drops the values that the guards around a use rule out, as in `if name == "x" { continue }`. */
-function narrowed(flow: Flow, variable: Variable, values: Value[], offset: number, frame: Frame): Value[] {
-  if (values.length < 2 || values.length > MOST_NARROWED || !values.some(({ kind }) => kind === "constant"))
-    return values;
-  const { func } = frame;
-  const lastWrite = variable.writes.findLast((write) => write.offset <= offset)?.offset ?? 0;
-  const mention = new RegExp(`(?<![\\w.])${variable.name}\\b(?!\\.)`);
-  const guards = guardsAt(flow.checker.bodyOf(func).guards, offset).filter(({ test }) =>
-    testedBy(test).some((node) => node.start >= lastWrite && mention.test(textOf({ func, node }))),
-  );
-  if (guards.length === 0) return values;
-  return values.flatMap((value) => {
-    if (value.kind !== "constant") return [value];
-    const outcome = judgeGuards(flow, guards, new Frame(func, frame.outer, frame.call, { variable, value }));
-    return outcome.level === NO ? [] : tainted([value], taintFrom(outcome));
-  });
 }
 
 export function globalValues(flow: Flow, variable: Variable): Value[] {

@@ -61,6 +61,6 @@ export class Disk {
 
   private noteFailure(path: string, error: unknown): undefined {
     const { code } = error as NodeJS.ErrnoException;
-    if (code !== "ENOENT" && code !== "ENOTDIR") this.note(path, `it could not be read (${code})`);
+    if (code !== "ENOENT" && code !== "ENOTDIR") this.note(path, `the system refuses to open it (${code})`);
   }
 }

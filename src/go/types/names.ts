@@ -63,7 +63,7 @@ export class Names {
   /** What runs when a package is imported. Looking at its text first spares parsing the many that run nothing. */
   initializersOf(found: GoPackage): Func[] {
     const mayHaveSome = found.files.some(
-      (file) => this.policy.readsFile(file) && /^(func init\(|var _ =|\t_ += )/m.test(file.text),
+      (file) => this.policy.readsFile(file) && /\bfunc init\(|^(var _ =|\t_ += )/m.test(file.text),
     );
     return mayHaveSome && !this.policy.readsOnlyTypes(found) ? this.scopeOf(found).initializers : [];
   }

@@ -220,6 +220,19 @@ function plainHttp(probe: Probe): void {
   }
 }
 
+/** A reverse proxy with the pod's own transport sends whatever its callers ask for. */
+function proxy(probe: Probe): void {
+  const { graph } = probe.flow;
+  const isProxied =
+    graph.foreignCalls.has("NewSingleHostReverseProxy") || graph.literals.has("net/http/httputil.ReverseProxy");
+  if (
+    isProxied &&
+    probe.path === "k8s.io/client-go/rest" &&
+    !probe.arg(0).every((config) => isElsewhere(probe, config))
+  )
+    probe.unresolved("it forwards requests to the API server");
+}
+
 export const clientGoRest: Library = {
   packages: /^k8s\.io\/client-go\//,
   callbacks: ["ServeHTTP", "RoundTrip", "Collect"],
@@ -236,5 +249,6 @@ export const clientGoRest: Library = {
       stream,
     ),
     ...each(["NewRequest", "NewRequestWithContext", "Get", "Post"], plainHttp),
+    TransportFor: proxy,
   },
 };

@@ -125,15 +125,11 @@ function request(verb: string, fixed: string | undefined): Model {
       return endpoint && !isElsewhere(probe, client) ? [endpoint] : [];
     });
     if (endpoints.length === 0) return;
-    const doubt = clients.some((client) => isElsewhere(probe, client))
-      ? "the client may be one for another cluster"
-      : undefined;
-    probe.isAmbiguous ||= doubt !== undefined;
+    if (clients.some((client) => isElsewhere(probe, client))) probe.mayGoElsewhere();
     probe.several([...new Set(endpoints.flatMap(({ targets }) => targets.map((target) => target?.plural)))]);
     for (const { targets, namespace, subresource = fixed ?? trailingSubresource(probe) } of endpoints)
       for (const target of probe.known(targets, [verb])) {
         const details = {
-          doubt,
           subresource,
           scope: scopes(probe, verb, namespace),
           ...naming(probe, verb, subresource, first),

@@ -1,7 +1,12 @@
 // Where controller-runtime's clients come from, which of their reads are cached, and what a cache watches.
+
+import { returned } from "../../go/flow/calls.ts";
 import { elementsOf, entriesOf, keysOf } from "../../go/flow/collections.ts";
+import { select } from "../../go/flow/fields.ts";
+import type { Flow } from "../../go/flow/flow.ts";
 import { isNil, type Result, type Value } from "../../go/flow/value.ts";
 import { isWithin } from "../../go/types/symbols.ts";
+import { declOf, nameOf } from "../../go/types/type.ts";
 import type { Need, Scope } from "../../model/need.ts";
 import type { Probe, Target } from "../probe.ts";
 import { isElsewhere } from "../values/clusters.ts";
@@ -36,12 +41,55 @@ export function clientsOf(probe: Probe, values: Value[], depth = 0): Client[] {
   return values.flatMap((value): Client[] => {
     const found = value.kind === "result" && depth < 6 ? madeBy(probe, value, depth) : [];
     if (found.length > 0) return isElsewhere(probe, value) ? [{ kind: "elsewhere" }] : found;
+    if (value.kind === "result" && /Client|Reader/.test(value.callee.name) && isElsewhere(probe, value))
+      return [{ kind: "elsewhere" }];
+    if (declOf(value.type)) return depth < 4 ? heldBy(probe, value, depth) : [];
     const isClient = pathOf(value).startsWith(CONTROLLER_RUNTIME) && CLIENT_TYPES.test(typeName(value));
     if (!isClient || isUnset(value)) return [];
     return /Cache|Informers|FieldIndexer/.test(typeName(value))
       ? cachesOf(probe, undefined).map((cache) => ({ kind: "cache", cache }))
-      : [{ kind: "unknown" }];
+      : untraced(probe, value);
   });
+}
+
+/** In a program that makes no live client, one that could not be traced is its manager's. */
+function untraced(probe: Probe, value: Value): Client[] {
+  const { graph, checker } = probe.flow;
+  const makesLive = ["New", "NewWithWatch"]
+    .flatMap((name) => graph.foreignCalls.get(name))
+    .map(({ func, node }) => checker.calleeOf(node, func))
+    .some((callee) => callee.kind === "foreign" && callee.path.startsWith(`${CONTROLLER_RUNTIME}/pkg/cl`));
+  const caches =
+    makesLive || graph.foreignCalls.has("GetAPIReader") || value.kind === "result" ? [] : cachesOf(probe, undefined);
+  return caches.length === 1 && caches[0]?.isLost === false ? [managerClient(probe, caches[0])] : [{ kind: "unknown" }];
+}
+
+/** A struct that embeds a client, as a reconciler does, or that wraps one, makes its requests through it. */
+function heldBy(probe: Probe, holder: Value, depth: number): Client[] {
+  const { flow } = probe;
+  const { types } = flow.checker;
+  const get = types.member(holder.type, "Get");
+  if (get.kind !== "method") {
+    const embedded =
+      get.kind === "foreign" && get.vias.some((via) => via.length > 0) ? select(flow, holder, "Get") : [];
+    return clientsOf(
+      probe,
+      embedded.flatMap((term) => parentOf(term) ?? []),
+      depth + 1,
+    );
+  }
+  const fields = types
+    .fieldsOf(holder.type)
+    .filter(
+      ({ type }) => nameOf(type)?.path.startsWith(CONTROLLER_RUNTIME) && CLIENT_TYPES.test(nameOf(type)?.name ?? ""),
+    );
+  // With several, its own Get chooses between them.
+  if (fields.length !== 1) return fields.length > 0 ? [{ kind: "unknown" }] : [];
+  return clientsOf(
+    probe,
+    fields.flatMap(({ name }) => select(flow, holder, name)),
+    depth + 1,
+  );
 }
 
 function madeBy(probe: Probe, value: Result, depth: number): Client[] {
@@ -101,7 +149,20 @@ function managerClient({ flow }: Probe, cache: Cache): Client {
   const carrier = others.length === 1 ? others[0] : first;
   const isHandedOn = carrier !== "_" && (text.match(new RegExp(`\\b${carrier}\\b[,)]`, "g")) ?? []).length > 0;
   if (!isHandedOn) return { kind: "live" };
-  return /DisableFor|Uncached|Unstructured/.test(text) ? { kind: "unknown" } : { kind: "cached", cache, optOuts };
+  if (!/DisableFor|Uncached|Unstructured/.test(text)) return { kind: "cached", cache, optOuts };
+  const own = fieldOf(flow, optionsPassedOn(flow, factory), "Cache");
+  return own.length > 0 ? { kind: "cached", cache, optOuts: [...optOuts, ...own] } : { kind: "unknown" };
+}
+
+/** The options with which a `NewClient` or `NewCache` function calls the library's own, if that is all it returns. */
+function optionsPassedOn(flow: Flow, factory: Value): Value[] {
+  if (factory.kind !== "func") return [];
+  const frame = factory.outer?.closure(factory.func) ?? flow.frameOf(factory.func);
+  const made = returned(flow, frame, 0);
+  const options = made.flatMap((value) =>
+    isResult(value, "New") && pathOf(value).startsWith(CONTROLLER_RUNTIME) ? argOf(flow, value, 1) : [value],
+  );
+  return options.every((value) => value.kind === "instance" && typeName(value) === "Options") ? options : [];
 }
 
 /** The cache of a manager. One that could not be traced is any that the program makes. */
@@ -124,12 +185,19 @@ export function cachesOf(probe: Probe, manager: Value | undefined): Cache[] {
   return managers.map((one) => {
     const options = argOf(flow, one, 1).filter((value) => !isNil(value));
     const custom = fieldOf(flow, options, "NewCache").filter((value) => !isUnset(value));
-    const built = custom.flatMap((value) => (isResult(value, "BuilderWithOptions") ? argOf(flow, value, 0) : []));
+    const given = fieldOf(flow, options, "Cache");
+    // Where both the manager's options and its NewCache function say something, which of them wins is not followed.
+    const isAlone =
+      [...given, ...fieldOf(flow, options, "Namespace")].every(isUnset) &&
+      fieldOf(flow, given, "DefaultNamespaces").every(isUnset);
+    const built = custom.flatMap((value) =>
+      isResult(value, "BuilderWithOptions") ? argOf(flow, value, 0) : isAlone ? optionsPassedOn(flow, value) : [],
+    );
     const isLost =
       pathOf(one).endsWith("/cluster") ||
       options.some(({ kind }) => kind !== "instance") ||
-      custom.some((value) => hidesScope(probe, value));
-    return { manager: options, options: built.length > 0 ? built : fieldOf(flow, options, "Cache"), isLost };
+      (built.length === 0 && custom.some((value) => hidesScope(probe, value)));
+    return { manager: options, options: built.length > 0 ? built : given, isLost };
   });
 }
 

@@ -48,11 +48,12 @@ export function distinctClients(probe: Probe, clients: Client[]): Client[] {
       ? ((client.kind === "cache" ? client.cache.options[0] : client.cache.manager[0]) ?? client.kind)
       : `${client.kind} ${"namespace" in client}`;
   const unique = [...new Map(clients.map((client) => [keyOf(client), client])).values()];
+  if (unique.length > 1 && unique.some(({ kind }) => kind === "elsewhere")) probe.mayGoElsewhere();
   const traced = unique.filter(({ kind }) => kind !== "unknown");
   return probe.several(traced.length > 0 ? traced : unique);
 }
 
-export function isHere(clients: Client[]): boolean {
+function isHere(clients: Client[]): boolean {
   return clients.some(({ kind }) => kind !== "elsewhere");
 }
 
@@ -102,7 +103,7 @@ export function read(
 }
 
 /** Each resource of an argument with the values that are of it, so that a namespace goes with its own kind. */
-export function objectsOf(probe: Probe, index: number, verbs: string[]): { target: Target; objects: () => Value[] }[] {
+function objectsOf(probe: Probe, index: number, verbs: string[]): { target: Target; objects: () => Value[] }[] {
   const targets = probe.targets(index, verbs);
   const isOf = (target: Target, object: Value): boolean =>
     resourcesOf(probe, [object]).some((one) => one?.plural === target.plural);
@@ -115,7 +116,7 @@ export function objectsOf(probe: Probe, index: number, verbs: string[]): { targe
   }));
 }
 
-export function addressed(probe: Probe, objects: Value[]): Pick<Request, "scope" | "name"> {
+function addressed(probe: Probe, objects: Value[]): Pick<Request, "scope" | "name"> {
   const scope = objectScopes(probe, objects);
   probe.isAmbiguous ||=
     objects.length > 1 &&
@@ -173,7 +174,7 @@ function isApply(probe: Probe): boolean {
   return probe.name === "Apply" || (probe.name === "Patch" && probe.arg(2).some(applies));
 }
 
-export function applyCreates(probe: Probe, target: Target, request: Partial<Request>): void {
+function applyCreates(probe: Probe, target: Target, request: Partial<Request>): void {
   // An apply to the kind that is being reconciled finds its object there.
   const isPresent =
     [request.scope].flat()[0]?.kind === "watched" &&

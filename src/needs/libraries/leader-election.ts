@@ -1,9 +1,9 @@
-import type { Value } from "../../go/flow/value.ts";
+import { taintOf, type Value } from "../../go/flow/value.ts";
 import { each, type Library, type Model } from "../library.ts";
 import type { Probe, Request, Target } from "../probe.ts";
 import { isElsewhere } from "../values/clusters.ts";
 import { givenName, scopesOf } from "../values/namespaces.ts";
-import { fieldOf, isUnset, textsOf } from "../values/terms.ts";
+import { fieldOf, isUnset, textOf, textsOf } from "../values/terms.ts";
 import { CORE_EVENTS } from "./events.ts";
 
 const RESOURCE_LOCK = "k8s.io/client-go/tools/leaderelection/resourcelock";
@@ -31,7 +31,9 @@ export function holdLock(probe: Probe, kinds: (string | undefined)[], { name, ..
 
 function lock(probe: Probe, kinds: (string | undefined)[], namespace: Value[], name: Value[], config: Value[]): void {
   const scope = scopesOf(probe, namespace);
-  holdLock(probe, kinds, { scope, name: givenName(probe, name) });
+  const isUnplaced = textOf(probe.flow, namespace) === "" && taintOf(namespace).settings.length > 0;
+  const doubt = isUnplaced ? `${taintOf(namespace).settings[0]} is not set, so the lock has no namespace` : undefined;
+  holdLock(probe, kinds, { scope, name: givenName(probe, name), doubt });
   const hasRecorder = fieldOf(probe.flow, config, "EventRecorder").some((value) => !isUnset(value));
   // The recorder may have no sink, so this is only what it may do.
   if (hasRecorder)

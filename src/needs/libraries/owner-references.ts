@@ -11,7 +11,7 @@ import { groupsOfApiVersion, kindTargets, paired } from "../values/schema.ts";
 import { argOf, fieldOf, isResult, isUnset } from "../values/terms.ts";
 import { CONTROLLER_RUNTIME } from "./controller-runtime-cache.ts";
 
-export function blockOwner(probe: Probe, targets: Target[], owners: Value[], optional = false): void {
+function blockOwner(probe: Probe, targets: Target[], owners: Value[], optional = false): void {
   const reason = "an owner reference that blocks deletion takes update on the owner's finalizers";
   const scope = owners.length > 0 && targets.length === 1 ? objectScopes(probe, owners) : UNKNOWN_SCOPE;
   for (const target of targets)

@@ -2,10 +2,12 @@
 import { writesTo } from "../../go/flow/fields.ts";
 import { isNil, type Value } from "../../go/flow/value.ts";
 import type { Reader } from "../reader.ts";
-import { argOf, fieldOf, isResult, isUnset, lineage, parentOf, typeName } from "./terms.ts";
+import { argOf, fieldOf, isResult, isUnset, lineage, parentOf, pathOf, typeName } from "./terms.ts";
 
 const FROM_KUBECONFIG_DATA =
   /^(RESTConfigFromKubeConfig|NewClientConfigFromBytes|NewDefaultClientConfig|NewNonInteractiveClientConfig|BuildConfigFromKubeconfigGetter|AnonymousClientConfig)$/;
+/** Libraries whose job is to hand out clients for other clusters. */
+const OTHER_CLUSTERS = /^sigs\.k8s\.io\/cluster-api\/controllers\/(remote|clustercache)$/;
 const TAKES_CONFIG =
   /^(New|NewWithWatch|NewManager|NewForConfig(OrDie|AndClient)?|CopyConfig|AddUserAgent|RESTClientFor|ConfigFor|NewSharedInformerFactory\w*|NewFiltered\w*Factory|New\w*SharedInformerFactory)$/;
 
@@ -31,6 +33,7 @@ export function isElsewhere(reader: Reader, client: Value, depth = 0): boolean {
     return lineage(client)
       .slice(1, 2)
       .some((parent) => isElsewhere(reader, parent, depth + 1));
+  if (lineage(client).some((link) => OTHER_CLUSTERS.test(pathOf(link)))) return true;
   const parent = parentOf(client);
   if (
     FROM_KUBECONFIG_DATA.test(client.callee.name) ||

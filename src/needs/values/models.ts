@@ -12,6 +12,7 @@ import { decodesTo } from "./manifests.ts";
 import { NAMESPACE_FILE, namespaceOf } from "./namespaces.ts";
 import { typeResource } from "./objects.ts";
 import { partOf } from "./schema.ts";
+import { setHas } from "./sets.ts";
 import { argOf, isResult, lineage, parentOf, pathOf, typeName } from "./terms.ts";
 
 /** Packages whose types hold what the cluster says, and the members of theirs that say which object is meant. */
@@ -106,6 +107,8 @@ function resultOf(reader: Reader, term: Result): Value[] | undefined {
   switch (term.callee.name) {
     case "GetNamespace":
       return owner && namespaceOf(reader, owner);
+    case "Has":
+      return setHas(flow, term);
     case "Enabled":
       return featureGate(reader, term);
     case "Name": {

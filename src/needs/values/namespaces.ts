@@ -16,7 +16,7 @@ const WATCHED = unknown(WATCHED_TYPE);
 
 export const CLUSTER: Scope = { kind: "cluster" };
 export const UNKNOWN_SCOPE: Scope = { kind: "unknown" };
-export const WATCHED_SCOPE: Scope = { kind: "watched" };
+const WATCHED_SCOPE: Scope = { kind: "watched" };
 
 export function inNamespace(name: string): Scope {
   return { kind: "namespace", name };

@@ -32,12 +32,14 @@ export const generatedRoleOf = memoize((survey: Survey): GeneratedRole | undefin
     // controller-gen writes plain YAML. A chart or a bundle holds a copy at best.
     .filter(({ install }) => install.kind === "kustomize" || install.kind === "yaml")
     .flatMap((access) =>
-      [...groupBy(access.roles, ({ metadata }) => metadata.name).values()].map((roles) => {
-        const granted = cells(roles.flatMap(writtenRules));
-        const common = [...granted].filter((cell) => marked.has(cell)).length;
-        const overlap = common / (granted.size + marked.size - common);
-        return { access, roles, isPure: common === granted.size, overlap };
-      }),
+      [...groupBy(access.roles, (role) => `${role.metadata.name} ${access.locate(role).file}`).values()].map(
+        (roles) => {
+          const granted = cells(roles.flatMap(writtenRules));
+          const common = [...granted].filter((cell) => marked.has(cell)).length;
+          const overlap = common / (granted.size + marked.size - common);
+          return { access, roles, isPure: common === granted.size, overlap };
+        },
+      ),
     );
   const isSource = ({ access }: GeneratedRole): number => Number(access.install.kind === "kustomize");
   return candidates

@@ -1,0 +1,83 @@
+// The guards around a use rule out some of what a variable may hold, as in `if name == "x" { continue }`.
+import { type Guard, guardsAt, testedBy } from "../types/guard.ts";
+import { textOf, type Variable } from "../types/symbols.ts";
+import { entriesOf } from "./collections.ts";
+import { judgeGuards } from "./conditions.ts";
+import type { Flow } from "./flow.ts";
+import { Frame } from "./frame.ts";
+import { distinct, joinTaints, tainted, UNTAINTED, type Value } from "./value.ts";
+import { NO, some, taintFrom, type Verdict } from "./verdict.ts";
+
+/** Trying each value of a variable against its guards is worth it up to this many. */
+const MOST_NARROWED = 64;
+
+export function narrowed(flow: Flow, variable: Variable, values: Value[], offset: number, frame: Frame): Value[] {
+  if (values.length < 2 || values.length > MOST_NARROWED) return values;
+  const isItem = variable.writes.length === 1 && variable.writes[0]?.source.kind === "element";
+  const byKey = isItem ? narrowedByKey(flow, variable, offset, frame) : undefined;
+  if (byKey) return byKey;
+  const isRow = isItem && values.every(({ kind, type }) => kind === "instance" && type.kind !== "pointer");
+  if (!isRow && !values.some(({ kind }) => kind === "constant")) return values;
+  const guards = guardsOn(flow, variable, isRow ? "\\." : "\\b(?!\\.)", offset, frame);
+  if (guards.length === 0) return values;
+  return passing(
+    values.map((value) => ({
+      values: [value],
+      outcome: isRow || value.kind === "constant" ? judgePinned(flow, guards, variable, value, frame) : undefined,
+    })),
+    isRow,
+  );
+}
+
+/** In `for name, start := range table { if enabled(name) { start() } }`, a test of the key is one of the value. */
+function narrowedByKey(
+  flow: Flow,
+  { func, writes: [write] }: Variable,
+  offset: number,
+  frame: Frame,
+): Value[] | undefined {
+  const table = write?.source.kind === "element" && func === frame.func ? write.source.collection : undefined;
+  if (!table || flow.checker.types.underlying(flow.checker.typeOf(table, func)).kind !== "map") return undefined;
+  const key = [...func.names.values()]
+    .flat()
+    .map(({ symbol }) => symbol)
+    .find(
+      (symbol) =>
+        symbol.kind === "variable" &&
+        symbol.writes.some(({ source }) => source.kind === "key" && source.collection === table),
+    );
+  const guards = key?.kind === "variable" ? guardsOn(flow, key, "\\b", offset, frame) : [];
+  if (key?.kind !== "variable" || guards.length === 0) return undefined;
+  const entries = flow.values(table, frame).flatMap((map) => entriesOf(flow, map).entries);
+  return passing(
+    entries.map(({ keys, values }) => ({
+      values: values(),
+      outcome: keys.length > 0 ? some(keys, (value) => judgePinned(flow, guards, key, value, frame)) : undefined,
+    })),
+    true,
+  );
+}
+
+/** The guards at an offset that mention the variable, followed by `after`, since it was last written. */
+function guardsOn(flow: Flow, variable: Variable, after: string, offset: number, { func }: Frame): Guard[] {
+  const lastWrite = variable.writes.findLast((write) => write.offset <= offset)?.offset ?? 0;
+  const mention = new RegExp(`(?<![\\w.])${variable.name}${after}`);
+  return guardsAt(flow.checker.bodyOf(func).guards, offset).filter(({ test }) =>
+    testedBy(test).some((node) => node.start >= lastWrite && mention.test(textOf({ func, node }))),
+  );
+}
+
+function judgePinned(flow: Flow, guards: Guard[], variable: Variable, value: Value, frame: Frame): Verdict {
+  return judgeGuards(flow, guards, new Frame(frame.func, frame.outer, frame.call, { variable, value }));
+}
+
+/** With `blames`, what is left also carries the settings that ruled out the rest. */
+function passing(candidates: { values: Value[]; outcome: Verdict | undefined }[], blames: boolean): Value[] {
+  let blamed = UNTAINTED;
+  const left = candidates.flatMap(({ values, outcome }) => {
+    if (outcome?.level !== NO) return outcome ? tainted(values, taintFrom(outcome)) : values;
+    blamed = joinTaints(blamed, taintFrom(outcome));
+    return [];
+  });
+  return distinct(blames ? tainted(left, blamed) : left);
+}

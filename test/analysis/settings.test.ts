@@ -1,0 +1,252 @@
+// Flags, variables and feature gates, as the container sets them.
+import { type Operator, testOperators } from "./operator.ts";
+
+const POD = "c.Create(ctx, &corev1.Pod{})";
+const JOB = "c.Create(ctx, &batchv1.Job{})";
+
+/** The same code started twice: as it is, which makes no Pod, and with settings that make one. */
+function switched(name: string, code: Omit<Operator, "needs">, settings: Pick<Operator, "args" | "env">) {
+  return {
+    [`${name}, off`]: { ...code, needs: ["create pods (off)"] },
+    [`${name}, on`]: { ...code, ...settings, needs: ["create pods"] },
+  };
+}
+
+testOperators({
+  ...switched(
+    "a flag's pointer",
+    { main: `on := flag.Bool("pods", false, ""); flag.Parse(); if *on { ${POD} }` },
+    { args: ["-pods"] },
+  ),
+  ...switched(
+    "a flag that travels through options to a field",
+    {
+      go: `type options struct{ Pods bool }
+        func (o *options) AddFlags(fs *pflag.FlagSet) { fs.BoolVar(&o.Pods, "pods", o.Pods, "") }
+        type worker struct{ c client.Client; pods bool }
+        func newWorker(c client.Client, o options) *worker { return &worker{c: c, pods: o.Pods} }
+        func (w *worker) run(ctx context.Context) { if !w.pods { return }; c := w.c; ${POD} }`,
+      main: `o := &options{}; o.AddFlags(pflag.CommandLine); newWorker(c, *o).run(ctx)`,
+    },
+    { args: ["--pods=true"] },
+  ),
+  ...switched(
+    "a flag that parses itself",
+    {
+      go: `type mode string
+        var settings = struct{ Mode mode }{Mode: "none"}
+        type config struct{ Mode mode }
+        var current = config{Mode: "none"}`,
+      main: `flag.Var(&current.Mode, "mode", ""); switch current.Mode { case "pods": ${POD} }`,
+    },
+    { args: ["--mode", "pods"] },
+  ),
+  ...switched("a variable", { main: `if os.Getenv("PODS") == "true" { ${POD} }` }, { env: { PODS: "true" } }),
+  ...switched(
+    "a variable read by a helper with a default",
+    {
+      go: `func enabled(name string, fallback bool) bool {
+          text, isSet := os.LookupEnv(name)
+          if !isSet { return fallback }
+          value, err := strconv.ParseBool(text)
+          if err != nil { return fallback }
+          return value
+        }`,
+      main: `if enabled("PODS", false) { ${POD} }`,
+    },
+    { env: { PODS: "1" } },
+  ),
+  ...switched(
+    "a variable read when the program starts",
+    {
+      go: `var pods bool\nfunc init() { if strings.ToLower(os.Getenv("PODS")) == "yes" { pods = true } }`,
+      main: `if pods { ${POD} }`,
+    },
+    { env: { PODS: "Yes" } },
+  ),
+  ...switched(
+    "a list of controllers",
+    {
+      main: `names := flag.String("controllers", "jobs", ""); if slices.Contains(strings.Split(*names, ","), "pods") { ${POD} }`,
+    },
+    { args: ["--controllers=jobs,pods"] },
+  ),
+  ...switched(
+    "a list that is searched by hand",
+    {
+      go: `func has(list []string, wanted string) bool { for _, item := range list { if item == wanted { return true } }; return false }`,
+      main: `names := pflag.StringSlice("controllers", []string{"jobs"}, ""); if has(*names, "pods") { ${POD} }`,
+    },
+    { args: ["--controllers=pods"] },
+  ),
+  ...switched(
+    "a set of names",
+    { main: `names := pflag.StringSlice("controllers", nil, ""); if sets.New(*names...).Has("pods") { ${POD} }` },
+    { args: ["--controllers=pods"] },
+  ),
+  ...switched(
+    "a table of constructors",
+    {
+      go: `func pods(ctx context.Context, c client.Client) { ${POD} }
+        func nothing(ctx context.Context, c client.Client) {}`,
+      main: `name := flag.String("backend", "nothing", "")
+        backends := map[string]func(context.Context, client.Client){"pods": pods, "nothing": nothing}
+        backends[*name](ctx, c)`,
+    },
+    { args: ["--backend=pods"] },
+  ),
+  ...switched(
+    "an implementation that a flag chooses",
+    {
+      go: `type backend interface{ run(context.Context, client.Client) }
+        type pods struct{}
+        func (pods) run(ctx context.Context, c client.Client) { ${POD} }
+        type idle struct{}
+        func (idle) run(context.Context, client.Client) {}
+        func choose(name string) backend { if name == "pods" { return pods{} }; return idle{} }`,
+      main: `name := flag.String("backend", "", ""); choose(*name).run(ctx, c)`,
+    },
+    { args: ["--backend=pods"] },
+  ),
+  ...switched(
+    "a part that is nil unless it is switched on",
+    {
+      go: `type part struct{ c client.Client }
+        func (p *part) run(ctx context.Context) { c := p.c; ${POD} }
+        type app struct{ part *part }`,
+      main: `on := flag.Bool("pods", false, ""); a := &app{}
+        if *on { a.part = &part{c} }
+        if a.part != nil { a.part.run(ctx) }`,
+    },
+    { args: ["--pods"] },
+  ),
+  ...switched(
+    "a row of a table that says whether it is on",
+    {
+      go: `func pods(ctx context.Context, c client.Client) { ${POD} }
+        func nothing(ctx context.Context, c client.Client) {}`,
+      main: `on := flag.Bool("pods", false, "")
+        for _, row := range []struct{ enabled bool; setup func(context.Context, client.Client) }{{*on, pods}, {true, nothing}} {
+          if row.enabled { row.setup(ctx, c) }
+        }`,
+    },
+    { args: ["--pods"] },
+  ),
+  ...switched(
+    "a map of controllers, each tested by its name",
+    {
+      go: `func pods(ctx context.Context, c client.Client) { ${POD} }
+        func nothing(ctx context.Context, c client.Client) {}
+        var controllers = map[string]func(context.Context, client.Client){"pods": pods, "nothing": nothing}`,
+      main: `names := pflag.StringSlice("controllers", []string{"nothing"}, "")
+        for name, start := range controllers { if !slices.Contains(*names, name) { continue }; start(ctx, c) }`,
+    },
+    { args: ["--controllers=nothing,pods"] },
+  ),
+  ...switched(
+    "an object that is appended only when it is on",
+    {
+      main: `on := flag.Bool("pods", false, ""); var all []client.Object; if *on { all = append(all, &corev1.Pod{}) }; for _, o := range all { c.Create(ctx, o) }`,
+    },
+    { args: ["--pods"] },
+  ),
+  ...switched(
+    "a feature gate",
+    {
+      go: `const Pods featuregate.Feature = "Pods"
+        var gates = featuregate.NewFeatureGate()
+        func init() { gates.Add(map[featuregate.Feature]featuregate.FeatureSpec{Pods: {Default: false}}) }`,
+      main: `if gates.Enabled(Pods) { ${POD} }`,
+    },
+    { args: ["--feature-gates=Other=false,Pods=true"] },
+  ),
+  ...switched(
+    "a struct tag",
+    {
+      go: 'type settings struct{ Pods bool `env:"PODS" envDefault:"false"` }',
+      imports: { env: "github.com/caarlos0/env/v11" },
+      main: `var s settings; env.Parse(&s); if s.Pods { ${POD} }`,
+    },
+    { env: { PODS: "true" } },
+  ),
+  ...switched(
+    "a flag that is read by name through viper",
+    { main: `pflag.Bool("pods", false, ""); viper.BindPFlags(pflag.CommandLine); if viper.GetBool("pods") { ${POD} }` },
+    { args: ["--pods"] },
+  ),
+  ...switched(
+    "a number",
+    { main: `period := flag.Duration("period", 0, ""); if *period > 0 { ${POD} }` },
+    { args: ["--period=5m"] },
+  ),
+  ...switched(
+    "a flag that a library defines",
+    {
+      imports: { config: "k8s.io/component-base/config", options: "k8s.io/component-base/config/options" },
+      main: `election := config.LeaderElectionConfiguration{}; options.BindLeaderElectionFlags(&election, pflag.CommandLine); if election.LeaderElect { ${POD} }`,
+    },
+    { args: ["--leader-elect"] },
+  ),
+  "a variable from a Secret is not known": {
+    main: `if os.Getenv("PODS") == "true" { ${POD} }`,
+    env: { PODS: null },
+    needs: ["create pods (unsure)"],
+  },
+  "a configuration file is not known": {
+    go: 'type rules struct{ Pods bool `json:"pods"` }\nfunc loadConfig(path string) *rules { text, _ := os.ReadFile(path); r := &rules{}; yaml.Unmarshal(text, r); return r }',
+    main: `if loadConfig("/etc/rules").Pods { ${POD} }`,
+    needs: ["create pods (unsure)"],
+  },
+  "a field of a custom resource is no guard": {
+    reconcile: `if widget.Spec.Exposed { r.Create(ctx, &corev1.Service{}) }`,
+    needs: ["create services"],
+  },
+  "a constant argument rules out a branch": {
+    go: `func sync(ctx context.Context, c client.Client, prune bool) { ${JOB}; if prune { c.Delete(ctx, &batchv1.Job{}) } }`,
+    main: `sync(ctx, c, false)`,
+    needs: ["create jobs"],
+  },
+  "code that first asks whether it may": {
+    go: `func may(ctx context.Context, cs kubernetes.Interface) bool {
+        review, err := cs.AuthorizationV1().SelfSubjectAccessReviews().Create(ctx, &authorizationv1.SelfSubjectAccessReview{}, metav1.CreateOptions{})
+        return err == nil && review.Status.Allowed
+      }`,
+    main: `if may(ctx, cs) { ${POD} }`,
+    needs: ["create selfsubjectaccessreviews", "create pods (unsure)"],
+  },
+  "code that expects a refusal": {
+    main: `if err := ${POD}; apierrors.IsForbidden(err) { return }`,
+    needs: ["create pods (doubt)"],
+  },
+  "only the subcommand that the arguments choose": {
+    go: `func serve(ctx context.Context, c client.Client) *cobra.Command { return &cobra.Command{Use: "serve", Run: func(*cobra.Command, []string) { ${POD} }} }
+      func migrate(ctx context.Context, c client.Client) *cobra.Command { return &cobra.Command{Use: "migrate", Run: func(*cobra.Command, []string) { ${JOB} }} }`,
+    main: `root := &cobra.Command{Use: "operator"}; root.AddCommand(serve(ctx, c), migrate(ctx, c)); root.Execute()`,
+    args: ["serve"],
+    needs: ["create pods"],
+  },
+  "subcommands kept in variables": {
+    go: `var c client.Client
+      var ctx context.Context
+      var root = &cobra.Command{Use: "operator"}
+      var serve = &cobra.Command{Use: "serve", Run: func(*cobra.Command, []string) { ${POD} }}
+      var migrate = &cobra.Command{Use: "migrate", Run: func(*cobra.Command, []string) { ${JOB} }}
+      func init() { root.AddCommand(serve, migrate) }
+      func main() { c, _ = client.New(ctrl.GetConfigOrDie(), client.Options{}); root.Execute() }`,
+    args: ["migrate"],
+    needs: ["create jobs"],
+  },
+  "a subcommand that is told from the arguments by hand": {
+    main: `switch os.Args[1] { case "serve": ${POD}; case "migrate": ${JOB} }`,
+    args: ["serve"],
+    needs: ["create pods"],
+  },
+  "a subcommand that is told from what the flags leave": {
+    main: `flag.Parse(); if flag.Arg(0) == "migrate" { ${JOB}; return }; ${POD}`,
+    needs: ["create pods"],
+  },
+  "a string that doubles again and again": {
+    main: `s0 := "ab"\n${Array.from({ length: 60 }, (_, i) => `s${i + 1} := s${i} + s${i}`).join("\n")}\ncs.CoreV1().Pods(s60).Delete(ctx, s60, metav1.DeleteOptions{})`,
+    needs: ["delete pods"],
+  },
+});
