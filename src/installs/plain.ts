@@ -14,19 +14,19 @@ import { type InstallSource, type ReadContext, type Reading, unreadable } from "
  * workloads make one with the folder that holds their RBAC. In `kustomized` folders, those others are patches.
  */
 export function findPlainInstalls(repository: Repository, files: string[], kustomized: Set<string>): InstallSource[] {
-  const parsed = new Map<string, KubeObject[]>();
-  const objectsIn = (file: string): KubeObject[] => {
-    const objects =
-      parsed.get(file) ?? readManifests(repository.read(file) ?? "", file).manifests.map(({ object }) => object);
-    parsed.set(file, objects);
-    return objects;
+  const parsed = new Map<string, ReturnType<typeof readManifests>>();
+  const parse = (file: string): ReturnType<typeof readManifests> => {
+    const reading = parsed.get(file) ?? readManifests(repository.read(file) ?? "", file);
+    parsed.set(file, reading);
+    return reading;
   };
+  const objectsIn = (file: string): KubeObject[] => parse(file).manifests.map(({ object }) => object);
+  // A file that does not parse is kept, so that the fault is reported and the install does not just vanish.
+  const isBroken = (file: string): boolean => parse(file).problems.length > 0;
   const hasWorkload = (file: string): boolean => {
     const text = repository.read(file) ?? "";
     return (
-      text.includes("containers") &&
-      WORKLOAD_LINE.test(text) &&
-      (objectsIn(file).some(namesImage) || isBroken(text, file))
+      text.includes("containers") && WORKLOAD_LINE.test(text) && (objectsIn(file).some(namesImage) || isBroken(file))
     );
   };
   const hasBinding = (file: string): boolean => repository.read(file)?.includes("roleRef") === true;
@@ -36,9 +36,7 @@ export function findPlainInstalls(repository: Repository, files: string[], kusto
     hasBinding(file) && objectsIn(file).some((object) => workloads.some((workload) => binds(object, workload)));
   const workloadsIn = (file: string): KubeObject[] => objectsIn(file).filter(isWorkload);
 
-  const whole = [...running].filter(
-    (file) => isSelfContained(objectsIn(file)) || (hasBinding(file) && isBroken(repository.read(file) ?? "", file)),
-  );
+  const whole = [...running].filter((file) => isSelfContained(objectsIn(file)) || (hasBinding(file) && isBroken(file)));
   const sources = whole.map((file): InstallSource => {
     const own = new Set(objectsIn(file).map(identityOf));
     const beside = passive.filter((other) => posix.dirname(other) === posix.dirname(file));
@@ -101,11 +99,6 @@ function identityOf({ kind, metadata }: KubeObject): string {
 
 function isAccountOf(workload: KubeObject): (object: KubeObject) => boolean {
   return (object) => identityOf(object) === `ServiceAccount/${accountOf(workload)}`;
-}
-
-/** A file that does not parse is kept, so that the fault is reported and the install does not just vanish. */
-function isBroken(text: string, file: string): boolean {
-  return readManifests(text, file).problems.length > 0;
 }
 
 /** Reads files that need no tool. `textOf` gives each file's YAML. */

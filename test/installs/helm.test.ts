@@ -110,6 +110,19 @@ describeWith(["helm"], "an awkward chart", () => {
     expect(installs[0].assumptions).toEqual(['The chart asks for values ("name it"), so placeholders stand in.']);
   });
 
+  test("that makes keys gets stand-ins for them", async () => {
+    const secret = `{{- $ca := genCA "genCA" 1 }}{{ $cert := genSignedCert "a" nil (list "a") 1 $ca }}
+apiVersion: v1
+kind: Secret
+metadata: { name: genCA }
+stringData: { cert: {{ $cert.Cert | quote }}, ca: {{ $ca.Key | quote }}, key: {{ "rsa" | genPrivateKey | quote }} }`;
+    const { installs } = await readWith({ "chart/templates/a.yaml": secret });
+    expect(find(installs[0], "Secret").object).toMatchObject({
+      metadata: { name: "genCA" },
+      stringData: { cert: "certificate", ca: "key", key: "key" },
+    });
+  });
+
   test("that rejects the user's own values is a problem", async () => {
     const { installs, problems } = await readWith({}, { set: ["forbidden=true"] });
     expect(installs).toEqual([]);

@@ -10,7 +10,7 @@ import { markTemplates } from "./marks.ts";
 import { OutputReader } from "./output.ts";
 import { outputsIn, type Release, runHelm } from "./render.ts";
 import { spareRulesOf } from "./spare-rules.ts";
-import { missingHelpers, withPlaceholders, withSoftFailures } from "./stand-ins.ts";
+import { missingHelpers, withoutKeyGeneration, withPlaceholders, withSoftFailures } from "./stand-ins.ts";
 import { distinctInstalls, renderVariants } from "./variants.ts";
 
 interface Rendered {
@@ -23,6 +23,7 @@ interface Rendered {
 /** Renders a chart and, unless the user chose a configuration, its variants. */
 export async function readChart({ path }: InstallSource, context: ReadContext): Promise<Reading> {
   const chart = loadChart(context.repository, path);
+  chart.templates = withoutKeyGeneration(chart.templates);
   const helpers = chart.missing.length > 0 ? missingHelpers(chart.templates) : undefined;
   if (helpers) chart.templates.push(helpers);
 

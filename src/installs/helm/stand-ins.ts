@@ -11,6 +11,17 @@ const REQUIRED = new RegExp(
   "g",
 );
 const FAIL = new RegExp(String.raw`${STRING}|(?<![\w.$])(fail)\b`, "g");
+const CERTIFICATE = new RegExp(
+  String.raw`${STRING}|(?<![\w.$])(gen(?:CA|SignedCert|SelfSignedCert)(?:WithKey)?|buildCustomCert)\b`,
+  "g",
+);
+const PRIVATE_KEY = new RegExp(String.raw`${STRING}|(?<![\w.$])(genPrivateKey)\b`, "g");
+
+/** Making a key takes longer than all the rest of a render, and would be done for each variant. No rule reads one. */
+export function withoutKeyGeneration(templates: ChartFile[]): ChartFile[] {
+  const certificate = 'coalesce (dict "Cert" "certificate" "Key" "key")';
+  return rewrite(rewrite(templates, CERTIFICATE, certificate), PRIVATE_KEY, 'coalesce "key"');
+}
 
 /** Gives every `required` value that is not set a placeholder. */
 export function withPlaceholders(templates: ChartFile[]): ChartFile[] {

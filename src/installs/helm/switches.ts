@@ -20,7 +20,7 @@ interface Use extends Action {
 
 const RBAC = /\b(apiGroups|verbs|roleRef|subjects):|\bkind: .*(Role|ServiceAccount\b)/;
 const START =
-  /^\s*- ["']?--?\w|["']--\w|\bname: ["']?[A-Z][A-Z\d_]+["']?\s*$|\b(args|command|serviceAccountName):|^\s*value: /m;
+  /^[ \t]*- ["']?--?\w|["']--\w|\bname: ["']?[A-Z][A-Z\d_]+["']?\s*$|\b(args|command|serviceAccountName):|^[ \t]*value: /m;
 /** In order of importance. */
 const CONCERNS = [RBAC, WORKLOAD_LINE, START];
 const VALUE = /\.Values((?:\.\w+)+)/g;
@@ -94,7 +94,7 @@ function bodyOf(text: string, { open, close }: Block): string {
 /** A block's body. One that holds only list items, such as verbs, comes with the key that they belong to. */
 function contextOf(text: string, block: Block): string {
   const body = bodyOf(text, block);
-  if (/^[\s-]*\w+:/m.test(body)) return body;
+  if (/^[ \t-]*\w+:/m.test(body)) return body;
   const key =
     text
       .slice(Math.max(0, block.open.start - 1000), block.open.start)
