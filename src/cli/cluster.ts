@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import type { ConnectionOptions } from "../model/connection.ts";
 import { formatJson } from "../report/terminal.ts";
 import { addReportOptions, CHECK_FORMATS, type CheckFlags, DIR, deliverCheck } from "./check.ts";
@@ -25,6 +25,10 @@ export function addClusterCommands(program: Command): void {
     .description("say why a namespace, CRD or object will not go away, and how to free it; only reads")
     .addHelpText("after", "\nExit status: 0 nothing is stuck, 1 something is, 2 could not read enough to tell.")
     .argument("[kind/name]", "such as namespace/shop (default: everything that has been terminating for a while)")
+    .argument("[name]", "the name, if it is given apart from the kind, as in: stuck namespace shop")
+    .addOption(
+      new Option("-A, --all-namespaces", "look in all namespaces, which is the default").conflicts("namespace"),
+    )
     .option("--older-than <duration>", "how long a while is, such as 30s, 5m or 1h (default: 1m)", parseDuration)
     .option("--repo <dir>", "the controller's repository, to name the code that removes each finalizer")
     .addOption(formatOption(["text", "json"]))
@@ -43,7 +47,12 @@ async function runCluster(dir: string, flags: CheckFlags & ConnectionOptions): P
   await deliverCheck(await examineCluster({ ...flags, dir, ...jobOptions() }), dir, flags);
 }
 
-async function runStuck(target: string | undefined, { format, ...flags }: StuckFlags): Promise<void> {
+async function runStuck(
+  kind: string | undefined,
+  name: string | undefined,
+  { format, ...flags }: StuckFlags,
+): Promise<void> {
+  const target = name === undefined ? kind : `${kind}/${name}`;
   const [{ stuck }, { formatStuck }] = await Promise.all([
     import("../commands/stuck.ts"),
     import("../report/stuck.ts"),

@@ -37,7 +37,13 @@ export async function examineCluster(options: ClusterOptions): Promise<Examinati
     throw new InputError(lines.join("\n"));
   });
   const judged = judge(survey);
-  return { config: open.config, report: settle(judged, open), matrices: () => matricesOf(survey, judged.findings) };
+  // `fix` edits the repository, which may have no such gap.
+  const findings = judged.findings.map((one) => ({ ...one, remedy: one.remedy.replace(" (rbacheck fix)", "") }));
+  return {
+    config: open.config,
+    report: settle({ ...judged, findings }, open),
+    matrices: () => matricesOf(survey, judged.findings),
+  };
 }
 
 /** What could not be read fails the check, as it might hide a workload or a setting. */

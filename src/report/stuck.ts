@@ -69,14 +69,14 @@ function holdBranches(hold: Hold, namespace: string | undefined, colors: Colors)
     ...objectBranches(hold.waitsFor, namespace, colors),
   ];
   if (hold.finalizer === undefined) return children;
-  const note = hold.remover ? "" : colors.dim("  removed by Kubernetes");
+  const note = hold.remover ? "" : colors.dim("  Kubernetes removes it by itself");
   return [{ text: `finalizer ${colors.cyan(safeLine(hold.finalizer))}${note}`, children }];
 }
 
 function removerLines({ managers, workload, account, evidence, code }: Remover): string[] {
   return [
     ...(managers.length > 0 ? [`set by ${managers.join(", ")}`] : []),
-    ...code.map((location) => `removed at ${place(location)}`),
+    ...code.map((location) => `the code that should remove it is at ${place(location)}`),
     ...(workload ? [`controller ${describeRef(workload)}, as ${account?.name} (${evidence.join("; ")})`] : []),
   ];
 }
@@ -118,6 +118,6 @@ function summary({ target, stuck, recent, read, unseen }: StuckReport): string {
   if (target) return `${describeRef(target)} is ${stuck.length > 0 ? "still terminating" : "not being deleted"}.`;
   const none = unseen.length > 0 ? "Nothing that could be read is stuck" : "Nothing is stuck";
   const found = stuck.length > 0 ? `${count(stuck.length, "object is", "objects are")} stuck` : none;
-  const young = recent > 0 ? ` ${recent} more began terminating only just now: see --older-than.` : "";
+  const young = recent > 0 ? ` Left out ${count(recent, "recent deletion")}: add --older-than=0 to see all.` : "";
   return `${found}. Read ${count(read.objects, "object")} of ${count(read.resources, "resource")}.${young}`;
 }

@@ -22,7 +22,7 @@ import {
   savesOf,
   writtenOn,
 } from "./teardown/finalizers.ts";
-import { outsidersOf } from "./teardown/release.ts";
+import { lentRules } from "./teardown/release.ts";
 
 export const blockedCleanup: Rule = draftingRule(
   {
@@ -43,10 +43,7 @@ export const blockedCleanup: Rule = draftingRule(
 function isGrantedApart({ need }: Gap, survey: Survey): boolean {
   return accessesOf(survey).some(
     (access) =>
-      access.workloads.length === 0 &&
-      outsidersOf(access).some(
-        (subject) => access.rulesGiving(subject, need).length > 0 || access.install.couldGrant?.(need),
-      ),
+      access.workloads.length === 0 && (lentRules(access, need).length > 0 || access.install.couldGrant?.(need)),
   );
 }
 

@@ -120,7 +120,7 @@ function homeStory({ subject }: Workload, kinds: string): Story {
     condition: `if ${an(kinds)} is in it at that time`,
     sequence: [
       "the namespace is deleted, and its pods go first, the controller's among them",
-      `the ${kinds} is deleted next, and waits for its finalizer`,
+      "the object is deleted next, and waits for its finalizer",
       "no controller is left to remove it, and none can start there, so the namespace stays in Terminating",
     ],
     remedy:
@@ -134,7 +134,7 @@ function grantStory({ subject }: Workload, kinds: string, grants: KubeObject[]):
     message: `deleting namespace ${namespace} can take the only grant with which ${subject.name} clears its finalizers there`,
     condition: `a race, if ${an(kinds)} is in it at that time`,
     sequence: [
-      `namespace ${namespace} is deleted, and with it ${listed(grants.map(objectName))} and the ${kinds}, in no set order`,
+      `namespace ${namespace} is deleted, and with it ${listed(grants.map(objectName))} and the object, in no set order`,
       "if the grant goes before the cleanup is done, the controller may no longer remove the finalizer",
       "no binding can be made in a terminating namespace, so it stays that way",
     ],

@@ -30,7 +30,7 @@ import {
   goesWith,
   isDeletedAtOnce,
   isProtected,
-  outsidersOf,
+  lentRules,
   uninstallCommand,
   whyKept,
 } from "./teardown/release.ts";
@@ -138,9 +138,7 @@ function lostApart(
     );
   return takenBy(removal, program)
     .filter((permission) => !isHeldAnyway(permission))
-    .flatMap((permission) =>
-      outsidersOf(access).flatMap((subject) => endsOf(access.rulesGiving(subject, permission), isDeleted)),
-    );
+    .flatMap((permission) => endsOf(lentRules(access, permission), isDeleted));
 }
 
 function draftOf(

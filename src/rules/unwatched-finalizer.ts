@@ -70,7 +70,7 @@ function draftsOf(workload: Workload, survey: Survey): Draft[] {
       `a pod that the operator started puts the finalizer on ${an(kinds)}`,
       "the namespace is deleted, and that pod goes first",
       "the operator misses the event on which it clears the finalizer",
-      `when it is back, nothing tells it of the ${kinds}, so the namespace stays in Terminating`,
+      "when it is back, nothing tells it of the object, so the namespace stays in Terminating",
     ],
     remedy: `watch each ${kinds} that is being deleted, so that the first list brings the cleanup back`,
   });

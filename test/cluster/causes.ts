@@ -29,7 +29,7 @@ export function causeCases(stage) {
     expect(steady(stdout)).toBe(`namespaces/gone  terminating since TIME
 ├─ condition: Some resources are remaining: widgets.gone.test has 2 resource instances
 ├─ condition: Some content in the namespace has finalizers remaining: gone.test/cleanup in 2 resource instances
-└─ finalizer kubernetes  removed by Kubernetes
+└─ finalizer kubernetes  Kubernetes removes it by itself
    └─ widgets.gone.test/first, second  terminating since TIME
       └─ finalizer gone.test/cleanup
          ├─ set by gone-operator

@@ -118,6 +118,7 @@ describe.concurrent("the error names the cause when the server", () => {
 test.concurrent.for([
   [["shop"], "is not KIND/NAME"],
   [["-n", "../x"], "cannot be the name of a namespace"],
+  [["-A", "-n", "shop"], "cannot be used with"],
   [["--older-than", "soon"], "Write it like 30s"],
 ])("stuck %s is refused before any request", async ([args, message]) => {
   const result = await knock((url) => ({ args: ["--kubeconfig", writeKubeconfig(url, { token: "t" }), ...args] }));

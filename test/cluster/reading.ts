@@ -113,6 +113,7 @@ export function readingCases(stage) {
 
   test.for([
     ["there is no namespaces/typo.", "namespace/typo", undefined],
+    ["there is no configmaps/typo in default. Name its namespace with -n.", "cm/typo", undefined],
     ['there is no namespace "typo".', undefined, "typo"],
     ['the cluster serves no resource called "gizmo".', "gizmo/x", undefined],
   ])("%s", async ([message, target, namespace]) => {

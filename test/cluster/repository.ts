@@ -49,6 +49,7 @@ export function repositoryCases(stage) {
 
     expect(stdout).toContain("missing-permission  keeper may not list nodes");
     expect(stdout).toContain("main.go:25");
+    expect(stdout).not.toContain("rbacheck fix");
     expect(status).toBe(1);
     expect(stdout + stderr).not.toContain("planted-value");
     expect(proxy.requests.filter(({ url, method }) => url.pathname.includes("secrets") || method !== "GET")).toEqual(
@@ -106,8 +107,8 @@ export function repositoryCases(stage) {
     await stage.create(path, "note", { metadata: { finalizers: ["archive.test/copy"] } });
     await stage.send("DELETE", `${path}/note`);
 
-    const { stdout } = await stage.stuck("-n", "archive", "cm/note", "--repo", dir);
-    expect(stdout).toContain("removed at main.go:39");
+    const { stdout } = await stage.stuck("-n", "archive", "cm", "note", "--repo", dir);
+    expect(stdout).toContain("the code that should remove it is at main.go:39");
     expect(stdout).toContain(
       "controller deployments.apps/prod in archive, as keeper (it runs the code that removes it)",
     );

@@ -72,7 +72,20 @@ test("a shared helper keeps each caller's kind with its finalizer", async () => 
   expect(await usesIn('hold(secret, "a/x")\nhold(pod, "a/y")', hold)).toEqual(["add pods a/y", "add secrets a/x"]);
 });
 
-test("so does a generic one that is passed a closure", async () => {
+test("the line that is shown names the finalizer", async () => {
+  const work = `package main
+
+import "sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+func work(ctx, c any) { hold(nil, "a/x") }
+
+func hold(object controllerutil.Object, finalizer string) { controllerutil.AddFinalizer(object, finalizer) }
+`;
+  const { workloads } = await survey({ dir: makeProject({ ...baseProject, "work.go": work }) });
+  expect(workloads[0].finalizers).toMatchObject([{ finalizer: "a/x", location: { file: "work.go", line: 5 } }]);
+});
+
+test("a helper keeps them apart too when it is a generic one that is passed a closure", async () => {
   const change = "func change[T client.Object](object T, edit func(T)) { edit(object) }";
   const body = `change(secret, func(one *corev1.Secret) { controllerutil.AddFinalizer(one, "a/x") })
 	change(pod, func(one *corev1.Pod) { controllerutil.AddFinalizer(one, "a/y") })`;

@@ -57,7 +57,8 @@ async function lookUp(inventory: Inventory, target: string, given: string | unde
   if (entry) return entry;
   const what = describeRef({ resource: nameOf(type), name, namespace });
   const failure = failureFor(reader, type);
-  throw new InputError(failure ? `cannot read ${what}: ${failure}` : `there is no ${what}.`);
+  const hint = type.namespaced && given === undefined ? " Name its namespace with -n." : "";
+  throw new InputError(failure ? `cannot read ${what}: ${failure}` : `there is no ${what}.${hint}`);
 }
 
 /** Every way that kubectl lets a resource be written. */

@@ -5,7 +5,7 @@ import type { Frame } from "../../go/flow/frame.ts";
 import type { Value } from "../../go/flow/value.ts";
 import { perLaunch } from "../../go/settings/per-launch.ts";
 import type { Launch } from "../../go/settings/settings.ts";
-import type { Site } from "../../go/types/symbols.ts";
+import type { Func, Site } from "../../go/types/symbols.ts";
 import { uniqueBy } from "../../model/collections.ts";
 import { type FinalizerUse, mayRemove } from "../../model/finalizer.ts";
 import { chainTo, gateOf, locationOf, reachOf } from "../collect.ts";
@@ -73,10 +73,10 @@ export class Finalizers {
     });
     return readings.flatMap(({ changes, calls, way, key }) => {
       if (changes.length === 0) return [];
-      // The line to show is the innermost that serves no other kind or finalizer.
+      // The line to show is the innermost that names the finalizer, and serves no other.
       const isShared = ({ node }: Site): boolean =>
         readings.some((other) => other.key !== key && other.way.some((site) => site.node === node));
-      const shown = way.findLast((site) => !isShared(site)) ?? place;
+      const shown = way.findLast((site) => !isShared(site) && !takesName(site.func)) ?? calls[0] ?? place;
       const gate = gateOf(reachOf(this.analysis, place, calls));
       const chain = gate.state === "off" ? [] : chainTo(this.analysis, shown, []);
       return changes.map((change) => ({ use: { ...change, location: locationOf(shown), chain, gate }, way }));
@@ -100,6 +100,7 @@ function changesAt(site: EditSite, probe: Probe): Change[] {
     const finalizers = textsOf(probe.flow, names);
     probe.several(targets);
     probe.several(finalizers);
+    probe.isAmbiguous ||= !probe.frame.call && takesName(probe.frame.func);
     const ownOnly = action === "add" && isKeptToOwnNamespace(probe, probe.frame, site.node.start);
     return (targets.length > 0 ? targets : [undefined]).flatMap((target) =>
       (finalizers.length > 0 ? finalizers : [undefined]).map((finalizer) => ({
@@ -114,6 +115,11 @@ function changesAt(site: EditSite, probe: Probe): Change[] {
   for (const { action, resource, finalizer } of changes)
     probe.blindSpots.push({ reason: `${action} ${resource} ${finalizer}` });
   return changes;
+}
+
+/** Whether a function is a helper that is told which finalizer to add or remove. */
+function takesName({ signature }: Func): boolean {
+  return signature?.params.some(({ name }) => /finalizer|^name$/i.test(name?.name ?? "")) ?? false;
 }
 
 /** Whether the way to an offset passes a test that the object is in the namespace that the pod was told is its own. */

@@ -1,7 +1,8 @@
 // What an uninstall deletes.
 import { groupOf, type KubeObject, listAt, textAt } from "../../kube/object.ts";
 import type { HeldRule } from "../../kube/policy.ts";
-import type { RbacSubject } from "../../kube/subject.ts";
+import type { Permission } from "../../kube/request.ts";
+import { ruleAllowsSome } from "../../kube/rule.ts";
 import type { Install, Manifest } from "../../model/install.ts";
 import type { Access } from "../access/access.ts";
 
@@ -49,14 +50,18 @@ export function endsOf(rules: HeldRule[], isDeleted: (object: KubeObject) => boo
   return ends.every((objects) => objects.length > 0) ? [...new Set(ends.flat())] : [];
 }
 
-/** The accounts that a release binds and does not ship. That is how it grants to a controller that is installed apart. */
-export function outsidersOf({ install, bindings }: Access): RbacSubject[] {
+/**
+ * The rules with which a release gives a permission to an account that it does not ship, as to a controller that is
+ * installed apart. A chart may look that account up as it installs, so its name need not be known.
+ */
+export function lentRules({ install, bindings, policy }: Access, permission: Permission): HeldRule[] {
   const shipped = install.manifests.flatMap(({ object }) =>
     object.kind === "ServiceAccount" ? object.metadata.name : [],
   );
   return bindings
-    .flatMap(({ subjects }) => subjects)
-    .filter(({ kind, name }) => kind === "ServiceAccount" && !shipped.includes(name));
+    .filter(({ subjects }) => subjects.some(({ kind, name }) => kind === "ServiceAccount" && !shipped.includes(name)))
+    .flatMap((binding) => (policy.roleRules(binding.roleRef) ?? []).map((rule) => ({ ...rule, binding })))
+    .filter(({ rule }) => ruleAllowsSome(rule, permission));
 }
 
 export function uninstallCommand({ kind }: Install): string {

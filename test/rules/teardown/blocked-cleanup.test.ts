@@ -6,6 +6,8 @@ import { edited, example, findingsOn, placesOf, ROLE, summariesOf } from "./exam
 const failing = example("blocked-cleanup");
 const REFUSED = "error: operator may not delete secrets";
 
+const rulesOn = async (files) => (await findingsOn(files)).map(({ rule }) => rule);
+
 describeWith(["helm"], "blocked-cleanup", () => {
   test("a refused request on the way is a warning that shows the removal, the adder and the request", async () => {
     const [, finding, ...rest] = await findingsOn(failing);
@@ -47,6 +49,21 @@ describeWith(["helm"], "blocked-cleanup", () => {
     ],
   ])("an error that %s blocks nothing", async (_, from, to) => {
     expect(await summariesOf(edited(failing, "cleanup.go", from, to))).toEqual([REFUSED]);
+  });
+
+  test("a case of a type switch may never come", async () => {
+    const files = edited(
+      failing,
+      "cleanup.go",
+      /\tif err := c.Delete.*?\n\t}\n/s,
+      "\tswitch decode().(type) {\n\tcase *corev1.Secret:\n$&\t}\n",
+    );
+    expect(await rulesOn(files)).not.toContain("blocked-cleanup");
+  });
+
+  test("what the program may not create, it is not taken to clean up", async () => {
+    const files = edited(failing, "cleanup.go", "\tif err := c.Delete", "\tc.Create(ctx, secret)\n$&");
+    expect(await rulesOn(files)).toEqual(["missing-permission"]);
   });
 
   test("a request outside the deletion branch blocks nothing", async () => {

@@ -51,6 +51,11 @@ describeWith(["helm", "kustomize"], "stranded-object", () => {
     ]);
   });
 
+  test("even if it looks the controller's account up as it installs", async () => {
+    const files = edited(tenant(), "tenant/templates/rbac.yaml", "name: operator,", "name: null,");
+    expect(await summariesOf(files, { installs: ["tenant"] })).toContain(`${STRANDED} the RBAC that removing it takes`);
+  });
+
   test("finalizers protect its grant only if the role has one as well as the binding", async () => {
     const held = ", finalizers: [other.org/last]";
     expect(await summariesOf(tenant(held), { installs: ["tenant"] })).toEqual([]);
