@@ -103,7 +103,7 @@ export function readingCases(stage) {
   test("what has only just been deleted is counted, not called stuck", async () => {
     await heldConfigMaps(stage, "young", ["a"]);
     const { status, stdout } = await stage.stuck("-n", "young", "--older-than", "1h");
-    expect(stdout).toMatch(/^Nothing is stuck\. Read \d+ objects of \d+ resources\. 1 more began terminating/);
+    expect(stdout).toMatch(/^Nothing is stuck\. Read \d+ objects of \d+ resources\. Left out 1 recent deletion/);
     expect(status).toBe(0);
   });
 

@@ -4,11 +4,12 @@ import { baseProject } from "../rules/pages.ts";
 import { makeProject } from "../support/project.ts";
 
 /** The uses that a body of `work` makes, as "add secrets a/x", with a star on a removal in a deletion branch. */
-async function usesIn(body: string, declarations = "") {
+async function usesIn(body: string, declarations = "", files = {}) {
   const work = `package main
 
 import (
 	"context"
+	_ "embed"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -16,6 +17,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+	"sigs.k8s.io/controller-runtime/pkg/finalizer"
+	corev1ac "k8s.io/client-go/applyconfigurations/core/v1"
 )
 
 func work(ctx context.Context, c client.Client) {
@@ -25,7 +28,7 @@ func work(ctx context.Context, c client.Client) {
 	${body}
 }
 ${declarations}`;
-  const { workloads } = await survey({ dir: makeProject({ ...baseProject, "work.go": work }) });
+  const { workloads } = await survey({ dir: makeProject({ ...baseProject, "work.go": work, ...files }) });
   const uses = workloads[0].finalizers.map(
     ({ action, resource, finalizer = "?", cleanup }) => `${action} ${resource} ${finalizer}${cleanup ? " *" : ""}`,
   );
@@ -38,6 +41,7 @@ test.each([
   ['secret.Finalizers = append(secret.Finalizers, "a/x")', "add secrets a/x"],
   ['secret.SetFinalizers(append(secret.GetFinalizers(), "a/x"))', "add secrets a/x"],
   ['c.Create(ctx, &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Finalizers: []string{"a/x"}}})', "add pods a/x"],
+  ['corev1ac.Secret("a", "b").WithFinalizers("a/x")', "add secrets a/x"],
   ["secret.SetFinalizers(nil)", "remove secrets ?"],
   [
     'pod.Finalizers = slices.DeleteFunc(pod.Finalizers, func(one string) bool { return one == "a/x" })',
@@ -100,4 +104,33 @@ test.each([
 ])("whether %s is a deletion branch", async (body, isBranch) => {
   const isGoing = "func isGoing(object client.Object) bool { return !object.GetDeletionTimestamp().IsZero() }";
   expect(await usesIn(body, isGoing)).toEqual([`remove secrets a/x${isBranch ? " *" : ""}`]);
+});
+
+test("controller-runtime's registry adds and removes what was registered", async () => {
+  const body = `finalizers := finalizer.NewFinalizers()
+	finalizers.Register("a/x", nil)
+	finalizers.Finalize(ctx, pod)`;
+  expect(await usesIn(body)).toEqual(["add pods a/x", "remove pods a/x"]);
+});
+
+test("Knative keeps a finalizer for a reconciler that has FinalizeKind", async () => {
+  const reconciler = `type Reconciler struct{}
+
+func (r *Reconciler) FinalizeKind(ctx context.Context, set *appsv1.StatefulSet) error { return nil }`;
+  const file = `package main\n\nimport (\n"context"\nappsv1 "k8s.io/api/apps/v1"\nset "knative.dev/pkg/client/injection/kube/reconciler/apps/v1/statefulset"\n)\n${reconciler}
+func start(ctx context.Context) { set.NewImpl(ctx, &Reconciler{}) }`;
+  expect(await usesIn("start(ctx)", "", { "knative.go": file })).toEqual([
+    "add statefulsets statefulsets.apps",
+    "remove statefulsets statefulsets.apps *",
+  ]);
+});
+
+test.each([
+  ["a block", "  finalizers:\n  # held\n  - a/x\n  {{- if .More }}\n  - 'a/y'\n  {{- end }}\n"],
+  ["brackets", '  finalizers: ["a/x", a/y]\n'],
+  ["CRLF", "  finalizers:\r\n    - a/x\r\n    - a/y\r\n"],
+])("an embedded template's finalizers, in %s", async (_, list) => {
+  const template = `apiVersion: v1\nkind: Secret\nmetadata:\n  name: {{ .Name }}\n${list}data: {}\n`;
+  const uses = await usesIn("println(held)", "//go:embed held.yaml\nvar held string", { "held.yaml": template });
+  expect(uses).toEqual(["add secrets a/x", "add secrets a/y"]);
 });

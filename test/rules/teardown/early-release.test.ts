@@ -72,6 +72,15 @@ describeWith(["helm"], "early-release", () => {
     expect(await findingsOn(edited(failing, "setup.go", /\t\tcontrollerutil.Add.*/, ""))).toEqual([]);
   });
 
+  test("a look through a lister is a wait", async () => {
+    const wait = `\tlister := informers.NewSharedInformerFactory(clients, 0).Rbac().V1().RoleBindings().Lister()
+\tif _, err := lister.RoleBindings("shop").Get("held"); err == nil {\n\t\treturn nil\n\t}\n$&`;
+    const files = edited(deleting("held.yaml"), "cleanup.go", "\tcontrollerutil.Remove", wait);
+    expect(
+      await summariesOf(edited(files, "cleanup.go", '"embed"', '"embed"\n\t"k8s.io/client-go/informers"')),
+    ).toEqual([]);
+  });
+
   test("of embedded manifests, only the one with the finalizer counts", async () => {
     expect(await summariesOf(deleting("held.yaml"))).toEqual([
       "warning: a Widget is released while its RoleBinding may still be terminating",
