@@ -1,18 +1,12 @@
 import { type Command, Option } from "commander";
 import type { Severity } from "../model/finding.ts";
-import type { RepositoryOptions } from "../model/options.ts";
+import type { RenderOptions, RepositoryOptions } from "../model/options.ts";
 import { isAtLeast, SEVERITIES } from "../model/severity.ts";
 import { jobOptions } from "./job.ts";
 
 /** What commander makes of the options that `addRepositoryOptions` adds. */
-export interface RepositoryFlags {
+export interface RepositoryFlags extends RenderOptions {
   install?: string[];
-  values?: string[];
-  set?: string[];
-  release?: string;
-  namespace?: string;
-  kubeVersion?: string;
-  apiVersions?: string[];
   config?: string;
 }
 

@@ -1,16 +1,10 @@
 import type { Catalog } from "../kube/catalog.ts";
 import type { Install, InstallKind, ReadProblem } from "../model/install.ts";
+import type { RenderOptions } from "../model/options.ts";
 import type { Repository } from "./repository.ts";
 import type { Workshop } from "./workshop.ts";
 
-/** How to render one install. */
-export interface RenderSettings {
-  values?: string[];
-  set?: string[];
-  release?: string;
-  namespace?: string;
-  kubeVersion?: string;
-  apiVersions?: string[];
+export interface RenderSettings extends RenderOptions {
   /** Whether to try other settings too. True unless `values` or `set` is given. */
   variants?: boolean;
 }

@@ -59,6 +59,11 @@ export class Catalog {
     return !this.groups.has(group) || resource.startsWith("*") || this.byPlural(group, resource) !== undefined;
   }
 
+  /** The kinds that Kubernetes itself does not serve. */
+  customKinds(): string[] {
+    return this.all().flatMap(({ group, kind }) => (kind === "" || Catalog.builtin().byKind(group, kind) ? [] : kind));
+  }
+
   all(): ApiResource[] {
     return [...this.plurals.values()];
   }

@@ -6,14 +6,8 @@ export interface JobOptions {
   onProgress?: (step: string) => void;
 }
 
-/** The options of every command that reads a repository. */
-export interface RepositoryOptions extends JobOptions {
-  /** The repository's folder. The working folder by default. */
-  dir?: string;
-  /** Charts, kustomizations, OLM bundles, YAML files or folders, or "-". Absent or empty: find them. */
-  installs?: string[];
-  /** The rendered YAML that the install "-" stands for. */
-  stdin?: string;
+/** How to render an install. */
+export interface RenderOptions {
   /** Helm values files. With these or `set`, exactly that configuration is checked. */
   values?: string[];
   /** Helm values, each as `key=value`. */
@@ -22,6 +16,16 @@ export interface RepositoryOptions extends JobOptions {
   namespace?: string;
   kubeVersion?: string;
   apiVersions?: string[];
+}
+
+/** The options of every command that reads a repository. */
+export interface RepositoryOptions extends RenderOptions, JobOptions {
+  /** The repository's folder. The working folder by default. */
+  dir?: string;
+  /** Charts, kustomizations, OLM bundles, YAML files or folders, or "-". Absent or empty: find them. */
+  installs?: string[];
+  /** The rendered YAML that the install "-" stands for. */
+  stdin?: string;
   /** The configuration file. By default `rbacheck.yaml` in `dir`, if there is one. */
   config?: string;
 }

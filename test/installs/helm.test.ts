@@ -110,6 +110,18 @@ describeWith(["helm"], "an awkward chart", () => {
     expect(installs[0].assumptions).toEqual(['The chart asks for values ("name it"), so placeholders stand in.']);
   });
 
+  test("has a value tried that adds an object of its own kind", async () => {
+    const { installs } = await readWith(
+      {
+        "chart/crds/crd.yaml": `apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: { name: a }
+spec: { group: example.com, names: { kind: Widget, plural: widgets } }`,
+        "chart/templates/a.yaml": `{{ if .Values.enableSample }}\napiVersion: example.com/v1\nkind: Widget\nmetadata: { name: a }\n{{ end }}`,
+      },
+      { variants: true },
+    );
+    expect(names(installs.find(({ variant }) => variant === "enableSample=true"))).toContain("Widget/a");
+  });
+
   test("that makes keys gets stand-ins for them", async () => {
     const secret = `{{- $ca := genCA "genCA" 1 }}{{ $cert := genSignedCert "a" nil (list "a") 1 $ca }}
 apiVersion: v1

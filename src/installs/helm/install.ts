@@ -69,7 +69,8 @@ export async function readChart({ path }: InstallSource, context: ReadContext): 
       ? []
       : [{ ...install, variant: label, manifests, couldGrant: spareRules(outputs, manifests) }];
   });
-  return { installs: distinctInstalls([{ ...install, assumptions: [...assumptions, ...notes] }, ...varied]), problems };
+  const all = [{ ...install, assumptions: [...assumptions, ...notes] }, ...varied];
+  return { installs: distinctInstalls(all, context.catalog().customKinds()), problems };
 }
 
 /** Renders as faithfully as the chart allows, giving up one thing at a time. */

@@ -21,13 +21,14 @@ interface Use extends Action {
 const RBAC = /\b(apiGroups|verbs|roleRef|subjects):|\bkind: .*(Role|ServiceAccount\b)/;
 const START =
   /^[ \t]*- ["']?--?\w|["']--\w|\bname: ["']?[A-Z][A-Z\d_]+["']?\s*$|\b(args|command|serviceAccountName):|^[ \t]*value: /m;
-/** In order of importance. */
-const CONCERNS = [RBAC, WORKLOAD_LINE, START];
 const VALUE = /\.Values((?:\.\w+)+)/g;
 const SAMPLE_NAMESPACE = "team-a";
 
 /** The switches of a chart, the most telling first. */
-export function switchesOf(chart: Chart): Switch[] {
+export function switchesOf(chart: Chart, customKinds: string[]): Switch[] {
+  // In order of importance. An object of the project's own kinds may block the uninstall.
+  const own = new RegExp(`^kind: ["']?(${customKinds.filter((kind) => /^\\w+$/.test(kind)).join("|")})["']?\\r?$`, "m");
+  const concerns = [RBAC, WORKLOAD_LINE, START, own];
   const bodies = new Map<string, string>();
   const uses = chart.templates
     .filter(({ name }) => name.startsWith("templates/") && !/NOTES\.txt$|\/tests?\//.test(name))
@@ -39,7 +40,7 @@ export function switchesOf(chart: Chart): Switch[] {
   };
   const ranked = uses.flatMap((use) => {
     const text = [use.governs, ...withHelpers(use.governs).map((name) => bodies.get(name))].join("\n");
-    const rank = CONCERNS.findIndex((concern) => concern.test(text));
+    const rank = concerns.findIndex((concern) => concern.test(text));
     if (rank < 0) return [];
     const helpers = withHelpers(use.code);
     const deciding = uses.filter(({ owner }) => use.keyword !== "" && owner !== undefined && helpers.includes(owner));

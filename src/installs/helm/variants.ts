@@ -35,7 +35,7 @@ export async function renderVariants(
   const isBatched = chart.templates.some(({ name, text }) => name.startsWith("templates/") && WORKLOAD_LINE.test(text));
   if (!isBatched && !baseOutputs.some(({ text }) => WORKLOAD_LINE.test(text))) return { variants: [], notes: [] };
 
-  const all = [...ciConfigurations(chart, context), ...switchConfigurations(chart)];
+  const all = [...ciConfigurations(chart, context), ...switchConfigurations(chart, context)];
   const tried = all.slice(0, isBatched ? MAX_VARIANTS : MAX_SEPARATE_VARIANTS);
   const release = { ...base, templates: withSoftFailures(withPlaceholders(base.templates)) };
   const names = chart.templates.filter(isWorthRepeating).map(({ name }) => name);
@@ -55,12 +55,12 @@ export async function renderVariants(
   };
 }
 
-/** Drops each install whose RBAC and containers are those of an earlier one. */
-export function distinctInstalls(installs: Install[]): Install[] {
+/** Drops each install whose RBAC, containers and custom resources are those of an earlier one. */
+export function distinctInstalls(installs: Install[], customKinds: string[]): Install[] {
   const seen = new Set<string>();
   return installs.filter(({ manifests }) => {
     const essence = manifests
-      .map(({ object }) => essenceOf(object))
+      .map(({ object }) => essenceOf(object, customKinds))
       .filter(Boolean)
       .sort()
       .join("\n");
@@ -68,7 +68,7 @@ export function distinctInstalls(installs: Install[]): Install[] {
   });
 }
 
-function essenceOf(object: KubeObject): string {
+function essenceOf(object: KubeObject, customKinds: string[]): string {
   const { kind, metadata, rules, subjects, roleRef, aggregationRule, data } = object;
   const identity = [kind, metadata.namespace, metadata.name];
   const pod = podPathOf(object);
@@ -79,7 +79,7 @@ function essenceOf(object: KubeObject): string {
     );
     return JSON.stringify([identity, accountOf(object), starts]);
   }
-  const matters = isRole(object) || isBinding(object) || kind === "ServiceAccount" || kind === "ConfigMap";
+  const matters = isRole(object) || isBinding(object) || ["ServiceAccount", "ConfigMap", ...customKinds].includes(kind);
   return matters ? JSON.stringify([identity, rules, subjects, roleRef, aggregationRule, data]) : "";
 }
 
@@ -94,8 +94,8 @@ function ciConfigurations(chart: Chart, { repository }: ReadContext): Configurat
     .filter(({ override }) => isRecord(override));
 }
 
-function switchConfigurations(chart: Chart): Configuration[] {
-  return switchesOf(chart).map((found) => ({
+function switchConfigurations(chart: Chart, { catalog }: ReadContext): Configuration[] {
+  return switchesOf(chart, catalog().customKinds()).map((found) => ({
     label: labelOf(found),
     override: found.path.reduceRight((value, key) => ({ [key]: value }), found.value),
   }));
