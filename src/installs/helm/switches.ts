@@ -27,7 +27,7 @@ const SAMPLE_NAMESPACE = "team-a";
 /** The switches of a chart, the most telling first. */
 export function switchesOf(chart: Chart, customKinds: string[]): Switch[] {
   // In order of importance. An object of the project's own kinds may block the uninstall.
-  const own = new RegExp(`^kind: ["']?(${customKinds.filter((kind) => /^\\w+$/.test(kind)).join("|")})["']?\\r?$`, "m");
+  const own = new RegExp(`^kind: ["']?(${customKinds.filter((kind) => /^\w+$/.test(kind)).join("|")})["']?\\r?$`, "m");
   const concerns = [RBAC, WORKLOAD_LINE, START, own];
   const bodies = new Map<string, string>();
   const uses = chart.templates
