@@ -39,8 +39,10 @@ export type NeedCause =
 export interface Gate {
   /** `off`: a setting rules the request out. `unsure`: it hangs on a setting whose value is not known. */
   state: "on" | "off" | "unsure";
-  /** The settings that decide, as users write them: `--leader-elect`, `$WATCH_NAMESPACE`. */
+  /** The settings that have a say, as users write them: `--leader-elect`, `$WATCH_NAMESPACE`. */
   settings: string[];
+  /** For a request that is off, the settings of which any one alone can switch it on. This takes more analysis. */
+  deciding?(): string[];
 }
 
 /** A request that a program can make. */

@@ -5,19 +5,21 @@ import type { Launch } from "../go/settings/settings.ts";
 import { Checker } from "../go/types/checker.ts";
 import { Names } from "../go/types/names.ts";
 import type { KnownApis } from "../model/apis.ts";
-import type { Need, ProgramNeeds } from "../model/need.ts";
+import type { ProgramNeeds } from "../model/need.ts";
 import type { Invocation, Program } from "../model/program.ts";
-import { type Collected, collectNeeds, lineOf } from "./collect.ts";
+import { type Collected, collectNeeds, lineOf, locationOf } from "./collect.ts";
 import { Finalizers } from "./finalizers/collect.ts";
 import { Kinds } from "./kinds/kinds.ts";
 import { CALLBACKS, readingPolicy } from "./policy.ts";
 import { placesOf } from "./probes.ts";
+import { type Retry, withSwitchedOff } from "./switched-off.ts";
 import { kubernetesModels } from "./values/models.ts";
 import { NAMESPACE_FILE } from "./values/namespaces.ts";
 import { withWatchedScopes } from "./watched.ts";
 
 interface Prepared {
   needsUnder(launch: Launch | undefined, open: boolean): Collected;
+  retry: Retry;
   finalizers: Finalizers;
 }
 
@@ -46,7 +48,7 @@ export class Analyzer {
     };
     const possible = prepared.needsUnder(launch, true);
     const { needs, boundRoles, unresolved, calls } = launch
-      ? withSwitchedOff(prepared.needsUnder(launch, false), possible)
+      ? withSwitchedOff(prepared.needsUnder(launch, false), possible, launch, prepared.retry)
       : possible;
     return { needs, boundRoles, unresolved, calls, finalizers: prepared.finalizers.under(launch) };
   }
@@ -63,37 +65,16 @@ export class Analyzer {
     const needsUnder = perLaunch(analysis.flow.settings, () =>
       withWatchedScopes(collectNeeds(analysis, reader, places), this.kinds),
     );
-    const prepared = { needsUnder, finalizers };
+    const retry: Retry = (launch, line, setting) => {
+      analysis.flow.settings.use(launch, false, setting);
+      return collectNeeds(
+        analysis,
+        reader,
+        places.filter((place) => lineOf(locationOf(place)) === line),
+      ).needs;
+    };
+    const prepared = { needsUnder, retry, finalizers };
     this.programs.set(path, prepared);
     return prepared;
   }
-}
-
-/** Adds, as switched off, the needs that other settings would bring. */
-function withSwitchedOff(actual: Collected, possible: ProgramNeeds): ProgramNeeds {
-  const keyOf = ({ verb, group, resource, location }: Need): string =>
-    `${verb} ${resource}.${group} ${location.file}:${location.line}`;
-  const made = new Set(actual.needs.map(keyOf));
-  const off = possible.needs
-    .filter((need) => !made.has(keyOf(need)))
-    .map((need): Need => {
-      // With no setting to blame, it was only an effect of knowing less.
-      const doubt = need.doubt ?? (need.gate.state === "unsure" ? undefined : "other settings may lead to it");
-      return {
-        ...need,
-        doubt,
-        gate: { state: "off", settings: [...(actual.ruledOutBy.get(lineOf(need.location)) ?? need.gate.settings)] },
-      };
-    });
-  return {
-    ...actual,
-    needs: [...actual.needs, ...off],
-    unresolved: [
-      ...actual.unresolved,
-      ...possible.unresolved.filter(
-        (call) => !actual.calls.some(({ file, line }) => file === call.location.file && line === call.location.line),
-      ),
-    ],
-    calls: [...actual.calls, ...possible.calls],
-  };
 }

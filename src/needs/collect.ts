@@ -77,9 +77,12 @@ export function collectNeeds(analysis: Analysis, reader: Reader, places: Place[]
     calls: [],
     finalizers: [],
   };
+  const creates = { here: 0, elsewhere: 0 };
   for (const place of places)
     for (const reading of readPlace(reader, place)) {
       const { probe, calls } = reading;
+      if (place.name.startsWith("Create") && (probe.goesElsewhere || probe.isClientCall))
+        creates[probe.goesElsewhere ? "elsewhere" : "here"]++;
       if (!probe.isClientCall && probe.bound.length === 0) continue;
       const reach = reachOf(analysis, place, calls);
       const location = locationOf(place);
@@ -94,7 +97,15 @@ export function collectNeeds(analysis: Analysis, reader: Reader, places: Place[]
       for (const draft of probe.drafts)
         found.needs.push(...needOf(analysis, place, reading, draft, { reach, location, chain }));
     }
-  return found;
+  return creates.elsewhere * 2 > creates.here ? { ...found, needs: found.needs.map(doubtedIfUnsent) } : found;
+}
+
+/** An owner reference or a role is seen where it is built, which does not tell with whose credentials it is sent. */
+function doubtedIfUnsent(need: Need): Need {
+  const isUnsent = ["owner-finalizers", "owner-delete", "escalation"].includes(need.cause);
+  return isUnsent
+    ? { ...need, doubt: need.doubt ?? "the program creates many of its objects with other credentials" }
+    : need;
 }
 
 function needOf(

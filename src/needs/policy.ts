@@ -3,8 +3,8 @@
 import type { CallbackPolicy } from "../go/flow/graph-builder.ts";
 import type { GoPackage } from "../go/program/package.ts";
 import type { ReadingPolicy } from "../go/types/names.ts";
-import { type Func, lastName } from "../go/types/symbols.ts";
 import { isModelled, LIBRARIES } from "./libraries/index.ts";
+import { wrapsClient } from "./values/wrappers.ts";
 
 const USES_CLIENT = /^(k8s\.io\/client-go|sigs\.k8s\.io\/controller-runtime)(\/|$)/;
 const META = "k8s.io/apimachinery/pkg/apis/meta/v1";
@@ -40,13 +40,8 @@ export function readingPolicy(isOwn: (importPath: string) => boolean): ReadingPo
 
 const CALLED = new Set(LIBRARIES.flatMap(({ callbacks }) => callbacks ?? []));
 
-/** An event handler has a `Create` and an `Update` too, but a client's take an object and then options. */
-function wrapsClient({ signature }: Func): boolean {
-  const [, object, ...rest] = signature?.params ?? [];
-  return /^Object(List)?$/.test(lastName(object?.type) ?? "") && rest.at(-1)?.type.kind === "Ellipsis";
-}
-
 export const CALLBACKS: CallbackPolicy = {
+  // An event handler has a `Create` and an `Update` too.
   isCalled: (name, method) => CALLED.has(name) && !wrapsClient(method),
   matters: (path) => /k8s\.io\/|knative\.dev\/|\/clientset\b/.test(path) || isModelled(path),
   isKnown: (path) =>

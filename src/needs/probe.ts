@@ -48,6 +48,8 @@ export class Probe implements Reader {
   isClientCall = false;
   /** Whether an input had several values, so that looking at each caller apart may pair them better. */
   isAmbiguous = false;
+  /** Whether a client with other credentials reaches this place. */
+  goesElsewhere = false;
   /** Why none of the requests made here is certain. */
   doubt: string | undefined;
 
@@ -145,9 +147,10 @@ export class Probe implements Reader {
     return alternatives;
   }
 
-  /** Notes that some of the clients that reach this place have other credentials. */
-  mayGoElsewhere(): void {
-    this.isAmbiguous = true;
+  /** Notes that some or all of the clients that reach this place have other credentials. */
+  mayGoElsewhere(isAlsoHere: boolean): void {
+    this.goesElsewhere = true;
+    this.isAmbiguous ||= isAlsoHere;
     this.doubt = "the client may be one for another cluster";
   }
 

@@ -85,6 +85,8 @@ export function readPlace(reader: Reader, place: Place): Reading[] {
     flow.memo.ask<Probe | undefined>(frame.memo, place, { cycle: undefined, cut: undefined }, () => {
       const probe = new Probe(reader, place.node, frame, place.name);
       for (const model of place.models) model(probe);
+      if (flow.memo.isCutShort && probe.isClientCall)
+        probe.unresolved("following its arguments takes more steps than the analysis allows");
       return probe;
     }) ?? new Probe(reader, place.node, frame, place.name);
 

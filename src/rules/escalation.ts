@@ -15,7 +15,7 @@ export const escalation: Rule = draftingRule(
     // The root cause is the role, whose rules stand together in one file.
     return gapDrafts(gaps, survey, {
       causeOf: ({ need }) => need.location.file,
-      lead: "a role hands out what is not held: ",
+      lead: "to hand out a role is to need all of it, and ",
       otherWay,
     });
   },

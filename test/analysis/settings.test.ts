@@ -187,6 +187,24 @@ testOperators({
     },
     { args: ["--leader-elect"] },
   ),
+  ...switched(
+    "a mode that is refused unless it is allowed",
+    {
+      go: `func run(ctx context.Context, c client.Client, w *shopv1.Widget, allowed bool) error {
+          if w.Spec.Kind == "Pod" && !allowed { return errors.New("pods are off") }
+          switch w.Spec.Kind { case "Pod": return ${POD} }
+          return nil
+        }`,
+      main: `allowed := flag.Bool("pods", false, ""); run(ctx, c, &shopv1.Widget{}, *allowed)`,
+    },
+    { args: ["--pods"] },
+  ),
+  "a feature gate of the project's own making is not known": {
+    imports: { features: "example.org/features" },
+    main: `if features.IsEnabled("Pods") { ${POD} }; if features.IsEnabled("Jobs") { ${JOB} }`,
+    args: ["--features=Jobs=true"],
+    needs: ["create pods (unsure)", "create jobs"],
+  },
   "a variable from a Secret is not known": {
     main: `if os.Getenv("PODS") == "true" { ${POD} }`,
     env: { PODS: null },

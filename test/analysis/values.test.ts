@@ -265,6 +265,12 @@ testOperators({
       workload.Delete(ctx, &corev1.Node{})`,
     needs: ["?"],
   },
+  "a role that is built for another cluster": {
+    main: `remote, _ := clientcmd.RESTConfigFromKubeConfig(nil)
+      other, _ := client.New(remote, client.Options{})
+      other.Create(ctx, &rbacv1.ClusterRole{Rules: []rbacv1.PolicyRule{{APIGroups: []string{""}, Resources: []string{"nodes"}, Verbs: []string{"get"}}}})`,
+    needs: ["get nodes (doubt)"],
+  },
   "a client that impersonates somebody": {
     main: `other := rest.CopyConfig(cfg)
       other.Impersonate = rest.ImpersonationConfig{UserName: os.Args[1]}

@@ -59,7 +59,7 @@ describeWith(["helm"], "a chart next to plain YAML", () => {
     expect(findings.map(summary)).toEqual([
       ["error", "operator may not watch nodes", ["chart"]],
       ["error", "operator may not create persistentvolumes", ["chart volumes=true"]],
-      ["warning", "if switched on by $VOLUMES, operator may not create persistentvolumes", ["deploy"]],
+      ["warning", "if $VOLUMES is changed, operator may not create persistentvolumes", ["deploy"]],
     ]);
     expect(findings[0].related).toMatchObject([
       { file: "chart/templates/rbac.yaml", line: 6, message: "granted list" },

@@ -12,7 +12,8 @@ test.each([
   [{ kind: "namespace", name: "app" }, "app", []],
   [{ kind: "namespace", name: "shop" }, "app", ["error"]],
   [{ kind: "watched", namespaces: ["app"] }, "app", []],
-  [{ kind: "watched", namespaces: ["app", "shop"] }, "app", ["error"]],
+  [{ kind: "watched", namespaces: ["app", "shop"] }, "app", []],
+  [{ kind: "watched", namespaces: ["shop"] }, "app", ["error"]],
   [{ kind: "watched" }, "app", ["warning"]],
   [{ kind: "unknown" }, "app", []],
 ])("scope %j, granted in %s: %j", (scope, namespace, expected) => {
@@ -118,7 +119,7 @@ describe("settings", () => {
   test("a flag that is off is one warning, unless the install can grant what it needs", () => {
     const base = { objects: other, needs: [need("list nodes", off), need("list pods", off)] };
     expect(linesOf(base)).toEqual([
-      "warning missing-permission: if switched on by --nodes, operator may not list nodes or pods",
+      "warning missing-permission: if --nodes is changed, operator may not list nodes or pods",
     ]);
     const couldGrant = ({ resource }) => (resource === "pods" ? { file: "role.yaml", line: 1 } : undefined);
     expect(linesOf({ ...base, couldGrant }, { variant: "nodes=true", objects: withNodes, needs })).toEqual([]);

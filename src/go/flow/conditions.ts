@@ -8,6 +8,7 @@ import type { Flow } from "./flow.ts";
 import type { Frame } from "./frame.ts";
 import type { Fallbacks } from "./memo.ts";
 import { compare, withData } from "./operators.ts";
+import { pastRefusals } from "./refusals.ts";
 import { constant, distinct, isData, isNil, isOpaque, tainted, taintOf, unknown, type Value } from "./value.ts";
 import {
   ALWAYS,
@@ -38,7 +39,9 @@ const READS_SETTING = /^(Getenv|LookupEnv|ReadFile|Stat|ParseBool|Atoi)$/;
 
 /** Whether control gets to a node, once its function runs. */
 export function judgeSite(flow: Flow, { func, node }: Site, frame: Frame): Verdict {
-  return judgeGuards(flow, guardsAt(flow.checker.bodyOf(func).guards, node.start), frame);
+  const guards = guardsAt(flow.checker.bodyOf(func).guards, node.start);
+  const outcome = judgeGuards(flow, guards, frame);
+  return outcome.level === MAYBE ? and(outcome, pastRefusals(flow, guards, frame)) : outcome;
 }
 
 export function judgeGuards(flow: Flow, guards: Guard[], frame: Frame): Verdict {
@@ -98,7 +101,8 @@ export function truthOf(flow: Flow, expr: Expr, frame: Frame): Verdict {
   }
   if (expr.kind === "Binary" && COMPARISONS.has(expr.op)) return comparison(flow, expr, frame);
   if (expr.kind === "Call" && expr.args.some((arg) => isError(flow, arg, frame))) return verdict(USUAL);
-  return compare(flow, "==", flow.values(expr, frame), [constant(true)]);
+  const outcome = compare(flow, "==", flow.values(expr, frame), [constant(true)]);
+  return (outcome.level === MAYBE && expr.kind === "Call" && flow.models.switchAt(flow, expr, frame)) || outcome;
 }
 
 function comparison(flow: Flow, { op, left, right }: Binary, frame: Frame): Verdict {

@@ -1,5 +1,5 @@
 import type { Settings } from "../settings/settings.ts";
-import type { Expr } from "../syntax/ast.ts";
+import type { Call, Expr } from "../syntax/ast.ts";
 import type { Checker } from "../types/checker.ts";
 import type { StructField } from "../types/declared.ts";
 import type { ForeignName, Func, Site } from "../types/symbols.ts";
@@ -21,6 +21,8 @@ export interface Models {
   fields: Record<string, (flow: Flow, owners: Value[]) => Value[] | undefined>;
   /** Whether a value of unknown type has this one, if the library that gave it can tell. */
   hasType(flow: Flow, value: Value, type: Type): Verdict | undefined;
+  /** The verdict on a call that could not be worked out, if by its looks it tests a setting. */
+  switchAt(flow: Flow, call: Call, frame: Frame): Verdict | undefined;
   /** Whether a field holds data from outside that may be anything, whatever the code writes to it. */
   isData(field: StructField): boolean;
   /** Matches the text of a function that may read a setting, however long it is. */

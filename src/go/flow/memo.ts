@@ -35,8 +35,6 @@ export interface Fallbacks<T> {
  * another container's arguments cost only the answers that they change.
  */
 export class Memo {
-  /** How many questions were cut short. */
-  cuts = 0;
   private depth = 0;
   private leansOn = Number.POSITIVE_INFINITY;
   private readonly provisional: Remembered[] = [];
@@ -75,7 +73,7 @@ export class Memo {
     const outer = this.question;
     this.question = { base: this.depth, stepsLeft: MOST_STEPS, cut: false };
     const result = this.get(table, key, fallbacks, compute);
-    if (this.question.cut) this.cuts++;
+
     this.question = outer;
     return result;
   }
@@ -121,6 +119,11 @@ export class Memo {
     this.leansOn = Math.min(leansOn, this.leansOn);
     this.settings |= settings;
     return result;
+  }
+
+  /** Whether the question at hand has run out of steps or depth. */
+  get isCutShort(): boolean {
+    return this.question.cut;
   }
 
   spend(steps: number): void {

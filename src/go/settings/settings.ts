@@ -22,6 +22,7 @@ export class Settings {
   private launch: Launch | undefined;
   /** With this set, flags and variables are all unknown, which shows what any configuration could do. */
   private open = true;
+  private doubted: string | undefined;
   /** For each setting that was read: how to read it, and what it last was. */
   private readonly readers = new Map<
     string,
@@ -30,16 +31,22 @@ export class Settings {
 
   constructor(private readonly memo: Memo) {}
 
-  use(launch: Launch | undefined, open: boolean): void {
+  /** `doubted` is one setting, as findings name it, to treat as open. */
+  use(launch: Launch | undefined, open: boolean, doubted?: string): void {
     this.launch = launch;
     this.open = open || !launch;
+    this.doubted = doubted;
     this.memo.invalidate((key) => {
       const reader = this.readers.get(key);
-      const now = fingerprint(reader?.read(this.launch, this.open));
+      const now = fingerprint(reader?.read(this.launch, this.isOpen(key)));
       const hasChanged = now !== reader?.last;
       if (reader) reader.last = now;
       return hasChanged;
     });
+  }
+
+  private isOpen(key: string): boolean {
+    return this.open || key.split(",", 1)[0] === this.doubted;
   }
 
   /** Tells whether another launch agrees with the current one on every setting that has been read so far. */
@@ -52,7 +59,7 @@ export class Settings {
 
   /** Reads something of the launch, and notes that the answers being worked out depend on it. */
   track<T>(key: string, read: (launch: Launch | undefined, open: boolean) => T): T {
-    const current = (): T => read(this.launch, this.open);
+    const current = (): T => read(this.launch, this.isOpen(key));
     if (!this.readers.has(key)) this.readers.set(key, { read, last: fingerprint(current()) });
     this.memo.read(key);
     return current();

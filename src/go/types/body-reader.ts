@@ -335,5 +335,13 @@ function isFailure({ results }: ast.Return, { signature }: Func): boolean {
 function isValidation({ fails, tests }: Exit): boolean {
   const last = tests.at(-1);
   const tested = last?.kind === "condition" ? last.expr : undefined;
-  return fails === true && last !== undefined && (tested === undefined || tested.kind === "Binary");
+  return (
+    fails === true &&
+    last !== undefined &&
+    (tested === undefined || (tested.kind === "Binary" && !refusesFeature(tested)))
+  );
+}
+
+function refusesFeature({ op, left, right }: ast.Binary): boolean {
+  return op === "&&" && [left, right].some((side) => side.kind === "Unary" && side.op === "!");
 }

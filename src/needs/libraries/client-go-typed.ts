@@ -124,8 +124,8 @@ function request(verb: string, fixed: string | undefined): Model {
       const endpoint = endpointOf(probe, client, first);
       return endpoint && !isElsewhere(probe, client) ? [endpoint] : [];
     });
+    if (clients.some((client) => isElsewhere(probe, client))) probe.mayGoElsewhere(endpoints.length > 0);
     if (endpoints.length === 0) return;
-    if (clients.some((client) => isElsewhere(probe, client))) probe.mayGoElsewhere();
     probe.several([...new Set(endpoints.flatMap(({ targets }) => targets.map((target) => target?.plural)))]);
     for (const { targets, namespace, subresource = fixed ?? trailingSubresource(probe) } of endpoints)
       for (const target of probe.known(targets, [verb])) {

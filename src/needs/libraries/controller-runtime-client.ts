@@ -1,5 +1,8 @@
 // Requests through controller-runtime's client.
+
+import { judgeSite } from "../../go/flow/conditions.ts";
 import type { Value } from "../../go/flow/value.ts";
+import { MAYBE } from "../../go/flow/verdict.ts";
 import { nameOf } from "../../go/types/type.ts";
 import type { Scope } from "../../model/need.ts";
 import { each, type Library, type Model } from "../library.ts";
@@ -8,6 +11,7 @@ import { CLUSTER, glance, objectName, objectScopes, scopesOf, UNKNOWN_SCOPE } fr
 import { isUnstructured, resourcesOf, typeResource } from "../values/objects.ts";
 import { narrowing, selectorOf } from "../values/selectors.ts";
 import { argOf, fieldOf, isResult, isUnset, parentOf, pathOf, textOf, typeName } from "../values/terms.ts";
+import { wrapsClient } from "../values/wrappers.ts";
 import {
   type Client,
   CONTROLLER_RUNTIME,
@@ -48,7 +52,7 @@ export function distinctClients(probe: Probe, clients: Client[]): Client[] {
       ? ((client.kind === "cache" ? client.cache.options[0] : client.cache.manager[0]) ?? client.kind)
       : `${client.kind} ${"namespace" in client}`;
   const unique = [...new Map(clients.map((client) => [keyOf(client), client])).values()];
-  if (unique.length > 1 && unique.some(({ kind }) => kind === "elsewhere")) probe.mayGoElsewhere();
+  if (unique.some(({ kind }) => kind === "elsewhere")) probe.mayGoElsewhere(unique.length > 1);
   const traced = unique.filter(({ kind }) => kind !== "unknown");
   return probe.several(traced.length > 0 ? traced : unique);
 }
@@ -188,12 +192,19 @@ function applyCreates(probe: Probe, target: Target, request: Partial<Request>): 
   });
 }
 
+/** A wrapper's `Delete` is given every kind that the program deletes, and may patch only some of them first. */
+function isAsideOfWrapper({ flow, frame, name, node }: Probe): boolean {
+  const own = frame.func.name.split(".").at(-1);
+  return wrapsClient(frame.func) && own !== name && judgeSite(flow, { func: frame.func, node }, frame).level <= MAYBE;
+}
+
 /** A request that always goes to the API server, for the object that is its second argument. */
 function direct(verb: string): Model {
   return (probe) => {
     const sub = probe.args.length >= 2 ? subresourceOf(probe) : undefined;
     if (probe.args.length < 2 || (verb === "get" && !sub)) return;
     if (!isHere(calledClients(probe, 1, sub?.parents))) return;
+    if (isAsideOfWrapper(probe)) probe.doubt = "a wrapper of the client sends this only for some objects";
     if (sub && sub.subresource === undefined) {
       probe.unresolved("its subresource is not known", [verb]);
       return;

@@ -1,6 +1,8 @@
 // Whether a client talks to the pod's own cluster as the pod's own identity.
-import { writesTo } from "../../go/flow/fields.ts";
+
+import { callsOn, writesTo } from "../../go/flow/fields.ts";
 import { isNil, type Value } from "../../go/flow/value.ts";
+import { textOf as sourceOf } from "../../go/types/symbols.ts";
 import type { Reader } from "../reader.ts";
 import { argOf, fieldOf, isResult, isUnset, lineage, parentOf, pathOf, typeName } from "./terms.ts";
 
@@ -18,12 +20,7 @@ export function isElsewhere(reader: Reader, client: Value, depth = 0): boolean {
     const present = values.filter((value) => !isNil(value));
     return depth < 8 && present.length > 0 && present.every((value) => isElsewhere(reader, value, depth + 1));
   };
-  if (typeName(client) === "Config" || client.kind === "result") {
-    const isImpersonating = writesTo(flow, client, "Impersonate").some(
-      ({ frame }) => "frame" in client && frame.func === client.frame?.func,
-    );
-    if (isImpersonating) return true;
-  }
+  if ((typeName(client) === "Config" || client.kind === "result") && isGivenCredentials(reader, client)) return true;
   if (client.kind === "instance" && typeName(client) === "Config") {
     const credentials = ["BearerToken", "Username", "Impersonate"].flatMap((name) => fieldOf(flow, [client], name));
     const certificates = ["CertData", "KeyData"].flatMap((name) => fieldOf(flow, [client], "TLSClientConfig", name));
@@ -48,6 +45,18 @@ export function isElsewhere(reader: Reader, client: Value, depth = 0): boolean {
         (path.kind === "constant" && Boolean(path.value) && !/kubelet|\.kube/.test(String(path.value))),
     );
   return TAKES_CONFIG.test(client.callee.name) && all(argOf(flow, client, 0));
+}
+
+/** Whether the function that makes a configuration goes on to give it another identity. */
+function isGivenCredentials({ flow }: Reader, config: Value): boolean {
+  const home = "frame" in config ? config.frame?.func : undefined;
+  const isSet = writesTo(flow, config, "Impersonate").some(({ frame }) => frame.func === home);
+  return (
+    isSet ||
+    callsOn(flow, config, "Wrap").some(({ call, frame }) =>
+      /^(?!.*File).*TokenSource/s.test(sourceOf({ func: frame.func, node: call })),
+    )
+  );
 }
 
 /** A credential taken over from another configuration is most likely the pod's own. */

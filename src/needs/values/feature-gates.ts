@@ -1,7 +1,13 @@
 // Feature gates, as k8s.io/component-base defines them and `--feature-gates` sets them.
+
 import { lookUp } from "../../go/flow/collections.ts";
+import type { Flow } from "../../go/flow/flow.ts";
+import type { Frame } from "../../go/flow/frame.ts";
 import { parseBool } from "../../go/flow/standard.ts";
 import { constant, type Result, unknownSetting, type Value } from "../../go/flow/value.ts";
+import { NO, UNSURE, type Verdict, verdict, YES } from "../../go/flow/verdict.ts";
+import type { Call } from "../../go/syntax/ast.ts";
+import { lastName, textOf as sourceOf } from "../../go/types/symbols.ts";
 import type { Reader } from "../reader.ts";
 import { argOf, fieldOf, isUnset, textOf } from "./terms.ts";
 
@@ -18,14 +24,7 @@ export function featureGate({ flow }: Reader, term: Result): Value[] | undefined
   const feature = argOf(flow, term, 0);
   const name = textOf(flow, feature);
   const setting = `the feature gate ${name ?? "that it tests"}`;
-  // The list may come in any flag, or in a variable.
-  const given = flow.settings.track(setting, (launch, open) => {
-    if (!launch || open || name === undefined) return null;
-    const pairs = [...launch.args, ...Object.values(launch.env)].flatMap(
-      (text) => text?.replace(/^--?[\w-]+=/, "").split(",") ?? [],
-    );
-    return pairs.findLast((pair) => pair.trim().startsWith(`${name}=`))?.split("=")[1];
-  });
+  const given = givenGate(flow, name, setting);
   if (given === null) return [unknownSetting(setting)];
   const specs = tables
     .flatMap((site) => lookUp(flow, flow.valuesAt(site), feature))
@@ -38,4 +37,28 @@ export function featureGate({ flow }: Reader, term: Result): Value[] | undefined
   );
   const enabled = given === undefined ? (isInFile ? undefined : fallback) : parseBool(given.trim());
   return [enabled === undefined ? unknownSetting(setting) : constant(enabled, { settings: [setting], unsure: false })];
+}
+
+/** The text that a gate is set to: undefined if it is not set, null if that is not known. Any flag or variable may hold the list. */
+function givenGate({ settings }: Flow, name: string | undefined, setting: string): string | null | undefined {
+  return settings.track(setting, (launch, open) => {
+    if (!launch || open || name === undefined) return null;
+    const pairs = [...launch.args, ...Object.values(launch.env)].flatMap(
+      (text) => text?.replace(/^--?[\w-]+=/, "").split(",") ?? [],
+    );
+    return pairs.findLast((pair) => pair.trim().startsWith(`${name}=`))?.split("=")[1];
+  });
+}
+
+/** Gates of a project's own making are kept in ways that are seldom followed, so only a gate that is set is known. */
+export function ownFeatureGate(flow: Flow, call: Call, frame: Frame): Verdict | undefined {
+  const text = sourceOf({ func: frame.func, node: call });
+  if (!/Enabled$/.test(lastName(call.callee) ?? "") || !/feature|gate/i.test(text) || call.args.length > 1)
+    return undefined;
+  const name = textOf(flow, flow.values(call.args[0], frame));
+  // Anything but a constant may be a custom resource, which any user can set.
+  if (call.args.length === 1 && name === undefined) return undefined;
+  const setting = `the feature gate ${name ?? text}`;
+  const enabled = parseBool(givenGate(flow, name, setting)?.trim() ?? "");
+  return verdict(enabled === undefined ? UNSURE : enabled ? YES : NO, [setting]);
 }

@@ -6,7 +6,7 @@ import type { GoModule } from "../../go/program/module.ts";
 import { declOf, nameOf } from "../../go/types/type.ts";
 import type { Kinds } from "../kinds/kinds.ts";
 import type { Reader } from "../reader.ts";
-import { featureGate } from "./feature-gates.ts";
+import { featureGate, ownFeatureGate } from "./feature-gates.ts";
 import { LIBRARY_FLAGS } from "./library-flags.ts";
 import { decodesTo } from "./manifests.ts";
 import { NAMESPACE_FILE, namespaceOf } from "./namespaces.ts";
@@ -68,6 +68,7 @@ export function kubernetesModels(kinds: Kinds, module: GoModule): Models {
       return text === undefined ? undefined : [constant(text)];
     },
     result: (flow, term) => resultOf(readerOf(flow), term),
+    switchAt: ownFeatureGate,
     hasType: (flow, value, type) => decodesTo(readerOf(flow), value, type),
     fields: {
       ...LIBRARY_FLAGS,

@@ -8,7 +8,7 @@ import type { Grant, Severity } from "../../model/finding.ts";
 import type { Need, NeedCause } from "../../model/need.ts";
 import { SEVERITIES } from "../../model/severity.ts";
 import type { Workload } from "../../model/workload.ts";
-import { listed } from "../findings/words.ts";
+import { settingNames } from "../findings/words.ts";
 import type { Access } from "./access.ts";
 import { needGroups } from "./needs.ts";
 import { type Shortfall, shortfallOf } from "./shortfall.ts";
@@ -69,15 +69,15 @@ export function isConditional({ needs }: Gap): boolean {
 
 function certainty(need: Need, { hangsOn }: Shortfall, access: Access): Pick<Gap, "severity" | "condition"> {
   const warning = (condition: string): Pick<Gap, "severity" | "condition"> => ({ severity: "warning", condition });
-  const settings = listed(need.gate.settings) || "a setting";
+
   if (hangsOn === "name") {
     return { severity: "note", condition: "only some names are granted, and this request's name is not known" };
   }
-  if (need.gate.state === "off")
-    return warning(`it is off here, by ${settings}, and nothing in this install would grant it`);
+  if (need.gate.state === "off") return { severity: "warning" };
   // References seldom change once they are set, so a change that is only possible is not worth a warning.
   if (need.doubt) return { severity: need.cause === "owner-delete" ? "note" : "warning", condition: need.doubt };
-  if (need.gate.state === "unsure") return warning(`it hangs on ${settings}, whose value is not known`);
+  if (need.gate.state === "unsure")
+    return warning(`it depends on ${settingNames(need.gate.settings)}, which could not be worked out`);
   if (hangsOn) return warning("it is granted in some namespaces only, and the objects may be in any");
   if (removedResources.some(({ group, plural }) => group === need.group && plural === need.resource)) {
     return warning("current clusters no longer serve this resource");
@@ -87,7 +87,7 @@ function certainty(need: Need, { hangsOn }: Shortfall, access: Access): Pick<Gap
 }
 
 /** A line that makes the request itself is the easiest to recognize. */
-const directness: NeedCause[] = ["call", "cached-read", "watch", "event", "leader-election"];
+const directness: NeedCause[] = ["call", "cached-read", "watch", "leader-election", "event"];
 
 export function compareNeeds(a: Need, b: Need): number {
   const rank = ({ cause }: Need): number =>
@@ -122,10 +122,18 @@ function joined(refusals: [Refusal, ...Refusal[]], access: Access): Gap {
     grants: widest(grants),
     severity,
     ...(condition && { condition }),
-    ...(need.gate.state === "off" && {
-      setting: { name: listed(need.gate.settings) || "a setting", effect: "enables" },
-    }),
   };
+}
+
+/** Names the setting that keeps a switched-off request from being made. */
+export function withSwitch(gap: Gap): Gap {
+  const { settings, deciding } = gap.need.gate;
+  const switches = deciding?.() ?? settings;
+  const name = switches.length > 0 ? settingNames(switches, "or") : settingNames(settings);
+  const condition = `as installed, ${switches.length > 0 ? settingNames(switches.slice(0, 1)) : "more than one setting"} keeps this request from being made`;
+  // Nobody gets there by changing one thing.
+  const severity = switches.length > 0 ? gap.severity : "note";
+  return { ...gap, severity, condition, setting: { name, effect: "enables" } };
 }
 
 function grantsFor({ need: { group, resource, verb, name }, namespaces }: Refusal): Grant[] {

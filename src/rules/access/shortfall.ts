@@ -47,6 +47,9 @@ export function shortfallOf(need: Need, workload: Workload, access: Access, cata
     const someName = (namespace: string): boolean => names.some((name) => passes(namespace, name));
     if (isOpen ? grantedIn.some(someName) : namespaces.every(someName)) return { namespaces, hangsOn: "name" };
   }
+  // A lock is in one namespace, which is nearly always the program's own.
+  if (scope.kind === "unknown" && need.cause === "leader-election")
+    return { namespaces: [workload.invocation.namespace] };
   // An identity with nothing but Roles is meant to stay in them, so that is where an unplaced need belongs.
   const own = access.shippedRules(subject).map(({ binding }) => binding.namespace);
   return {
@@ -65,11 +68,11 @@ export function isClusterScoped(need: Need, catalog: Catalog): boolean {
   return need.cause !== "escalation" && catalog.byPlural(need.group, need.resource)?.namespaced === false;
 }
 
-/** A node's program is taken to ask for the node's own objects, unless a ConfigMap or Secret has a fixed name or place. */
+/** A node's program is taken to ask for the node's own objects, unless a ConfigMap or Secret has a fixed name, or is watched in a fixed place. */
 function nodeMay(need: Need, namespace: string): boolean {
   const verdict = nodeVerdict({ ...need, namespace, name: need.name ? String(need.name) : "" });
   const isFixed =
-    (typeof need.name === "string" || need.scope.kind === "namespace") &&
+    (typeof need.name === "string" || (need.scope.kind === "namespace" && need.cause === "watch")) &&
     ["configmaps", "secrets"].includes(need.resource);
   return verdict === "allowed" || (verdict === "if-related" && !isFixed);
 }

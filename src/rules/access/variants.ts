@@ -6,7 +6,7 @@ import { isAtLeast } from "../../model/severity.ts";
 import type { Survey } from "../../model/survey.ts";
 import type { Workload } from "../../model/workload.ts";
 import { type Access, accessesOf } from "./access.ts";
-import { type Gap, gapsIn, isConditional, isOff } from "./gaps.ts";
+import { type Gap, gapsIn, isConditional, isOff, withSwitch } from "./gaps.ts";
 import { weighedAgainstOthers } from "./other-installs.ts";
 import { isClusterScoped } from "./shortfall.ts";
 
@@ -24,7 +24,7 @@ export const gapsOf = memoize((survey: Survey): Gap[] => {
     return [
       ...baseGaps
         .filter((gap) => !isOff(gap) || !(shownByVariant.has(gapKey(gap)) || isGrantable(gap, variants)))
-        .map((gap) => weighedAgainstVariants(gap, variants)),
+        .map((gap) => (isOff(gap) ? withSwitch(gap) : weighedAgainstVariants(gap, variants))),
       ...variantGaps.map((gap) => (gap.setting ? gap : weighedAgainstVariants(gap, variants))),
     ];
   });
@@ -62,12 +62,11 @@ function isGrantable(gap: Gap, variants: Access[]): boolean {
 function weighedAgainstVariants(gap: Gap, variants: Access[]): Gap {
   const { access, need } = gap;
   if (isOff(gap) || gap.severity === "note" || !isConditional(gap) || isGivenIn(access, gap)) return gap;
-  const isInTemplates = ["helm", "cluster"].includes(access.install.kind) && access.install.couldGrant?.(need);
-  const name =
-    variants.find((variant) => isGivenIn(variant, gap))?.install.variant ??
-    (isInTemplates ? "an optional value" : undefined);
+  const spare = ["helm", "cluster"].includes(access.install.kind) ? access.install.couldGrant?.(need) : undefined;
+  const value = variants.find((variant) => isGivenIn(variant, gap))?.install.variant;
+  const name = value ?? (spare && `the optional rule at ${spare.file}:${spare.line}`);
   if (name === undefined) return gap;
-  const condition = `the chart grants this only with ${name}, and the code could not be shown to wait for that`;
+  const condition = `the chart grants this only ${value ? `with ${value}` : "under a condition"}, and the code could not be shown to wait for that`;
   return { ...gap, severity: "warning", condition, setting: { name, effect: "grants" } };
 }
 

@@ -29,7 +29,13 @@ export function nearestRule({ access, workload, need, grants }: Gap): NearestRul
     ["name", same.find(reaches)],
     ["namespace", same[0]],
     ["verb", shipped.find((held) => reaches(held) && !held.rule.resourceNames && ruleNamesResource(held.rule, need))],
-    ["group", written.find(({ rule }) => ruleAllowsSome({ ...rule, apiGroups: ["*"] }, need))],
+    // The metrics API has nodes and pods too, which nobody mistakes for the real ones.
+    [
+      "group",
+      written.find(
+        ({ rule }) => need.group !== "metrics.k8s.io" && ruleAllowsSome({ ...rule, apiGroups: ["*"] }, need),
+      ),
+    ],
   ];
   for (const [lacks, held] of candidates) if (held) return { held, lacks };
   return undefined;

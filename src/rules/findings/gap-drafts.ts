@@ -50,8 +50,10 @@ export function denial(gaps: [Gap, ...Gap[]]): string {
   const giving = access.rulesGiving(workload.subject, need);
   const isHeldElsewhere = giving.some(({ rule }) => !rule.resourceNames);
   const scope = isHeldElsewhere ? ` ${scopeName(grants.map(({ namespace }) => namespace))}` : "";
-  const limit = giving.length > 0 && !isHeldElsewhere ? " beyond a list of names" : "";
-  return `${workload.subject.name} may not ${actions(gaps.map((gap) => gap.need))}${scope}${limit}`;
+  const limit = giving.length > 0 && !isHeldElsewhere ? " other than the ones named in its role" : "";
+  // "default may not" would read as a word.
+  const who = workload.subject.name === "default" ? "the default service account" : workload.subject.name;
+  return `${who} may not ${actions(gaps.map((gap) => gap.need))}${scope}${limit}`;
 }
 
 function describe(gaps: [Gap, ...Gap[]], survey: Survey, wording: GapWording): Description {
@@ -59,8 +61,13 @@ function describe(gaps: [Gap, ...Gap[]], survey: Survey, wording: GapWording): D
   const { need, setting, workload } = gap;
   const nearest = nearestRule(gap);
   const variant = workload.install.variant;
-  const prefixes = { enables: "if switched on by", grants: "without", drops: "with" };
-  const prefix = setting ? `${prefixes[setting.effect]} ${setting.name}, ` : "";
+  const prefix = setting
+    ? {
+        enables: `if ${setting.name} is changed, `,
+        grants: `without ${setting.name}, `,
+        drops: `with ${setting.name}, `,
+      }[setting.effect]
+    : "";
   const condition = gap.condition ?? (variant === undefined ? undefined : `only with ${variant}`);
   const remedy = [remedyFor(gaps, nearest), setting ? undefined : wording.otherWay(gap)];
   return {
@@ -81,8 +88,8 @@ function describe(gaps: [Gap, ...Gap[]], survey: Survey, wording: GapWording): D
 
 function remedyFor(gaps: [Gap, ...Gap[]], nearest: NearestRule | undefined): string {
   const [{ setting, need, severity }] = gaps;
-  if (setting?.effect === "enables") return `grant this wherever ${setting.name} can be changed`;
-  if (setting?.effect === "grants") return "grant this by default, or make the request only with that value";
+  if (setting?.effect === "enables") return `grant this before changing ${setting.name}, or along with it`;
+  if (setting?.effect === "grants") return "grant this by default, or make the request only when it is granted";
   if (setting?.effect === "drops") return "keep the grant, or have that value switch the code off too";
   if (severity === "note" && nearest?.lacks === "name") return "make sure that the rule lists every name that is used";
 
@@ -94,5 +101,10 @@ function remedyFor(gaps: [Gap, ...Gap[]], nearest: NearestRule | undefined): str
   const isSole = rule?.apiGroups.length === 1 && rule.resources.length === 1 && rule.resources[0] === need.resource;
   if (isSole && resources.size === 1) return `add ${verbs} to that rule (rbacheck fix)`;
   const what = resources.size === 1 ? `${verbs} on ${resourceName(need)}` : "these permissions";
-  return `grant ${what} ${scopeName(grants.map(({ namespace }) => namespace))} (rbacheck fix)`;
+  const where = scopeName(grants.map(({ namespace }) => namespace));
+  const isUnplaced =
+    where === "cluster-wide" && gaps.every((gap) => gap.needs.every(({ scope }) => scope.kind === "unknown"));
+  return isUnplaced
+    ? `grant ${what} in each namespace where it is needed, or else cluster-wide (rbacheck fix)`
+    : `grant ${what} ${where} (rbacheck fix)`;
 }

@@ -10,6 +10,13 @@ export function listed(items: Iterable<string>, word = "and", limit = Infinity):
   return shown.length > 1 ? `${shown.slice(0, -1).join(", ")} ${word} ${shown.at(-1)}` : shown.join("");
 }
 
+/** "--a and $B", or "the configuration fields A and B". */
+export function settingNames(settings: string[], word = "and"): string {
+  const fields = settings.flatMap((setting) => /^the configuration field (.*)/.exec(setting)?.[1] ?? []);
+  if (fields.length > 1 && fields.length === settings.length) return `the configuration fields ${listed(fields, word)}`;
+  return listed(settings, word) || "a setting";
+}
+
 export function verbsOf(permissions: Permission[]): string[] {
   return [...new Set(permissions.map(({ verb }) => verb))].sort(compareVerbs);
 }
@@ -18,11 +25,11 @@ export function comparePermissions(a: Permission, b: Permission): number {
   return compareText(resourceName(a), resourceName(b)) || compareVerbs(a.verb, b.verb);
 }
 
-/** Goes after "may not": "list or watch nodes", "get pods or create events", "use nodes, pods and 3 more". */
+/** Goes after "may not": "list or watch nodes", "get pods or create events", "make some of its requests for nodes and pods". */
 export function actions(permissions: Permission[]): string {
   const resources = groupBy(permissions.toSorted(comparePermissions), resourceName);
   const byVerbs = groupBy(resources, ([, group]) => listed(verbsOf(group), "or"));
-  if (byVerbs.size > 2) return `use ${listed(resources.keys(), "and", 3)} as it needs to`;
+  if (byVerbs.size > 2) return `make some of its requests for ${listed(resources.keys(), "and", 3)}`;
   const phrases = [...byVerbs].map(([verbs, entries]) => {
     const names = entries.map(([name]) => name);
     return `${verbs} ${listed(names, "or", 3)}`;

@@ -1,0 +1,35 @@
+// The needs that a container's settings rule out, and the settings that do.
+import type { Launch } from "../go/settings/settings.ts";
+import type { Need, ProgramNeeds } from "../model/need.ts";
+import { type Collected, lineOf } from "./collect.ts";
+
+/** The needs of one line, if one setting of the launch were not known. */
+export type Retry = (launch: Launch, line: string, setting: string) => Need[];
+
+function keyOf({ verb, group, resource, location }: Need): string {
+  return `${verb} ${resource}.${group} ${lineOf(location)}`;
+}
+
+/** Adds, as switched off, the needs that other settings would bring. */
+export function withSwitchedOff(actual: Collected, possible: ProgramNeeds, launch: Launch, retry: Retry): ProgramNeeds {
+  const made = new Set(actual.needs.map(keyOf));
+  const reached = new Set(actual.calls.map(lineOf));
+  const off = possible.needs
+    .filter((need) => !made.has(keyOf(need)))
+    .map((need): Need => {
+      // With no setting to blame, it was only an effect of knowing less.
+      const doubt = need.doubt ?? (need.gate.state === "unsure" ? undefined : "other settings may lead to it");
+      const line = lineOf(need.location);
+      const settings = [...(actual.ruledOutBy.get(line) ?? need.gate.settings)];
+      const decides = (setting: string): boolean =>
+        retry(launch, line, setting).some((other) => keyOf(other) === keyOf(need));
+      const deciding = (): string[] => [...new Set([...settings, ...need.gate.settings])].filter(decides);
+      return { ...need, doubt, gate: { state: "off", settings, deciding } };
+    });
+  return {
+    ...actual,
+    needs: [...actual.needs, ...off],
+    unresolved: [...actual.unresolved, ...possible.unresolved.filter(({ location }) => !reached.has(lineOf(location)))],
+    calls: [...actual.calls, ...possible.calls],
+  };
+}
