@@ -110,7 +110,7 @@ export function requireSubstance({ survey, code }: OpenSurvey): Survey {
 }
 
 export function problemText({ location: { file, line }, message, remedy }: ReadProblem): string {
-  return `${message}\n  ${file}:${line}: ${remedy}`;
+  return `${message}${line > 1 ? ` (${file}:${line})` : ""}\n  ${remedy}`;
 }
 
 /** An install that runs nothing can still ship custom resources that block its own removal. */

@@ -100,7 +100,7 @@ test("an edit is read without being written", async () => {
 test.each([
   [{ "install.yaml": whole() }, {}, "holds no Go program"],
   [code, {}, "Name one with --install"],
-  [{ ...code, "deploy/kustomization.yaml": "resources:\n\t- a.yaml\n" }, {}, "deploy/kustomization.yaml:2: Correct"],
+  [{ ...code, "deploy/kustomization.yaml": "resources:\n\t- a.yaml\n" }, {}, "(deploy/kustomization.yaml:2)"],
   [code, { dir: "no/such/folder" }, "is not a folder"],
   [code, { installs: ["absent"] }, "absent does not exist"],
   [{ ...code, "a.yaml": "a: 1" }, { installs: ["a.yaml"] }, "holds no Kubernetes objects"],

@@ -47,6 +47,6 @@ function row(cells: Cell[], verbs: string[], panelOf: (cell: Cell) => number): s
     const label = htmlText(`${permissionName(cell)}: ${meaning}`);
     return `<td><button class="cell ${cell.state}" tabindex="-1" data-panel="p${panelOf(cell)}" aria-label="${label}">${sign}</button></td>`;
   });
-  const heading = `${htmlText(first.resource)} <span class="quiet">${htmlText(first.group)}</span>`;
+  const heading = `${htmlText(first.resource).replace("/", "<wbr>/")} <span class="quiet">${htmlText(first.group)}</span>`;
   return `<tr data-name="${htmlText(resourceName(first))}"><th scope="row">${heading}</th>${columns.join("")}</tr>`;
 }
