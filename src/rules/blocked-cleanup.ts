@@ -4,7 +4,6 @@ import type { FinalizerUse } from "../model/finalizer.ts";
 import { isSameKind, isSave } from "../model/finalizer.ts";
 import type { Survey } from "../model/survey.ts";
 import type { Workload } from "../model/workload.ts";
-import { accessesOf } from "./access/access.ts";
 import type { Gap } from "./access/gaps.ts";
 import { unexplainedGaps } from "./faults.ts";
 import { affectedBy, type Draft, draftingRule, placeKey } from "./findings/drafts.ts";
@@ -22,7 +21,6 @@ import {
   savesOf,
   writtenOn,
 } from "./teardown/finalizers.ts";
-import { lentRules } from "./teardown/release.ts";
 
 export const blockedCleanup: Rule = draftingRule(
   {
@@ -32,20 +30,12 @@ export const blockedCleanup: Rule = draftingRule(
   },
   (survey) => {
     const errors = unexplainedGaps(survey).filter(({ severity }) => severity === "error");
-    const gaps = errors.filter((gap) => !isGrantedApart(gap, survey) && !isForUnmadeObject(gap, errors));
+    const gaps = errors.filter((gap) => !isForUnmadeObject(gap, errors));
     return [...groupBy(gaps, ({ workload }) => workload)].flatMap(([workload, own]) =>
       finalizersOn(workload, own, survey).flatMap((added) => draftsOf(added, workload, own, survey)),
     );
   },
 );
-
-/** A chart that runs nothing may grant the controller what it needs in the namespace of that chart's objects. */
-function isGrantedApart({ need }: Gap, survey: Survey): boolean {
-  return accessesOf(survey).some(
-    (access) =>
-      access.workloads.length === 0 && (lentRules(access, need).length > 0 || access.install.couldGrant?.(need)),
-  );
-}
 
 /** What a program may not create, it seldom comes to clean up: the whole feature is off. */
 function isForUnmadeObject({ workload, need }: Gap, gaps: Gap[]): boolean {

@@ -153,10 +153,10 @@ function draftOf(
   const gone = stops ? [workload.manifest.object] : [...new Set(lost)];
   const what = stops ? "the controller that removes it" : "the RBAC that removing it takes";
   const describe: Draft["describe"] = () => ({
-    message: `uninstalling can strand ${objectName(manifest.object)}: it has a finalizer, and goes together with ${what}`,
+    message: `uninstalling can strand ${objectName(manifest.object)}: a finalizer can hold it, and it goes together with ${what}`,
     location: manifest.locate(),
-    reason: `this gets ${finalizerName(added)}`,
-    condition: `a race between the controller's cleanup and ${uninstallCommand(install)}, which waits for nothing on the way`,
+    reason: `this can get ${finalizerName(added)}`,
+    condition: `a race between the controller's cleanup and ${uninstallCommand(install)}, which waits for nothing, once the finalizer is on`,
     related: [
       addedAt(added, catalog),
       removedAt(removal),

@@ -5,7 +5,7 @@ import { edited, example, findingsOn, OPERATOR, placesOf, ROLE, summariesOf } fr
 
 const failing = example("stranded-object");
 const FIRST = "chart/templates/first.yaml";
-const STRANDED = "warning: uninstalling can strand Widget first: it has a finalizer, and goes together with";
+const STRANDED = "warning: uninstalling can strand Widget first: a finalizer can hold it, and it goes together with";
 
 /** A second chart, which holds a widget and grants the controller its namespace. */
 function tenant(roleMetadata = "", bindingMetadata = roleMetadata) {
