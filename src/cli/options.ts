@@ -46,6 +46,8 @@ export async function repositoryOptions(
   flags: RepositoryFlags,
   { onlyReads = false } = {},
 ): Promise<RepositoryOptions> {
+  // The analysis is over before inlining pays: compiling for it takes a quarter of all the processor's time.
+  (await import("node:v8")).setFlagsFromString("--no-turbo-inlining");
   const { install, values, set, release, namespace, kubeVersion, apiVersions, config } = flags;
   const stdin = install?.includes("-") ? await readStandardInput() : undefined;
   return {

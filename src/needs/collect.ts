@@ -1,8 +1,10 @@
 // Turns what the models conclude into needs, each with its gate and its call chain.
+
 import type { Analysis } from "../go/flow/analysis.ts";
 import type { Edge } from "../go/flow/graph.ts";
 import { ALWAYS, and, every, MAYBE, NO, UNSURE, type Verdict } from "../go/flow/verdict.ts";
 import type { Site } from "../go/types/symbols.ts";
+import { memoize } from "../model/collections.ts";
 import type { ChainStep, Location } from "../model/location.ts";
 import type { Gate, Need, ProgramNeeds } from "../model/need.ts";
 import type { Draft } from "./probe.ts";
@@ -97,8 +99,19 @@ export function collectNeeds(analysis: Analysis, reader: Reader, places: Place[]
       for (const draft of probe.drafts)
         found.needs.push(...needOf(analysis, place, reading, draft, { reach, location, chain }));
     }
-  return creates.elsewhere * 2 > creates.here ? { ...found, needs: found.needs.map(doubtedIfUnsent) } : found;
+  const needs = found.needs.filter((need) => need.cause !== "escalation" || mayWriteRoles(found));
+  return { ...found, needs: creates.elsewhere * 2 > creates.here ? needs.map(doubtedIfUnsent) : needs };
 }
+
+/** A role may be built only to be printed, compared or deleted. */
+const mayWriteRoles = memoize(({ needs, unresolved }: ProgramNeeds): boolean => {
+  const isWrite = (verb: string): boolean => ["create", "update", "patch"].includes(verb);
+  return (
+    needs.some(
+      ({ cause, resource, verb }) => cause !== "escalation" && /^(cluster)?roles$/.test(resource) && isWrite(verb),
+    ) || unresolved.some(({ verbs }) => verbs?.some(isWrite) ?? true)
+  );
+});
 
 /** An owner reference or a role is seen where it is built, which does not tell with whose credentials it is sent. */
 function doubtedIfUnsent(need: Need): Need {

@@ -137,7 +137,10 @@ export function readPlace(reader: Reader, place: Place): Reading[] {
 function passes(flow: Flow, site: Site, frame: Frame): boolean {
   if (!frame.call) return true;
   const { func, node } = site;
-  const names = (func.signature?.params ?? []).flatMap(({ name }) => (name && name.name !== "ctx" ? name.name : []));
+  const receiver = func.node.kind === "FuncDecl" ? (func.node.receiver ?? []) : [];
+  const names = [func.signature?.params ?? [], receiver]
+    .flat()
+    .flatMap(({ name }) => (name && name.name !== "ctx" ? name.name : []));
   const mention = new RegExp(`(?<![\\w.])(${names.join("|")})\\b(?!\\.(Spec|Status|Get))`);
   const guards = guardsAt(flow.checker.bodyOf(func).guards, node.start).filter(({ test }) =>
     testedBy(test).some((tested) => names.length > 0 && mention.test(textOf({ func, node: tested }))),

@@ -268,8 +268,9 @@ testOperators({
   "a role that is built for another cluster": {
     main: `remote, _ := clientcmd.RESTConfigFromKubeConfig(nil)
       other, _ := client.New(remote, client.Options{})
+      c.Create(ctx, &rbacv1.ClusterRole{})
       other.Create(ctx, &rbacv1.ClusterRole{Rules: []rbacv1.PolicyRule{{APIGroups: []string{""}, Resources: []string{"nodes"}, Verbs: []string{"get"}}}})`,
-    needs: ["get nodes (doubt)"],
+    needs: ["create clusterroles", "get nodes (doubt)"],
   },
   "a client that impersonates somebody": {
     main: `other := rest.CopyConfig(cfg)

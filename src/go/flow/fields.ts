@@ -2,11 +2,12 @@ import { taggedSetting } from "../settings/tags.ts";
 import type { Call, Composite, Expr } from "../syntax/ast.ts";
 import type { StructField } from "../types/declared.ts";
 import { isWithin, type Site, type Write } from "../types/symbols.ts";
-import { declOf, type Type, typeKey, UNKNOWN_TYPE } from "../types/type.ts";
+import { declOf, nameOf, type Type, typeKey, UNKNOWN_TYPE } from "../types/type.ts";
 import { judgeSite, ofRunning, runs } from "./conditions.ts";
 import { isConcrete } from "./expressions.ts";
 import type { Flow } from "./flow.ts";
 import { type Frame, mayCoincide } from "./frame.ts";
+import type { Graph } from "./graph.ts";
 import { isNil, isSaturated, memberOf, typed, UNTAINTED, unknown, type Value } from "./value.ts";
 import { NO } from "./verdict.ts";
 import { type PlacedWrite, settle, zeroOf } from "./writes.ts";
@@ -141,7 +142,7 @@ function isErrorResult(flow: Flow, { func, node }: Site): boolean {
 
 /** The assignments to a field of this value. */
 export function writesTo(flow: Flow, owner: Value, name: string): PlacedWrite[] {
-  const writes = flow.graph.fieldWrites.get(name);
+  const writes = candidateWrites(flow, owner.type, name);
   flow.memo.spend(writes.length >> 3);
   return writes.flatMap((write) => {
     if (write.target.kind !== "Selector") return [];
@@ -149,6 +150,34 @@ export function writesTo(flow: Flow, owner: Value, name: string): PlacedWrite[] 
     const frame = frameOfUse(flow, owner, base, name);
     return frame ? [{ write, frame, precedes: isSetUp(owner, write) }] : [];
   });
+}
+
+const candidates = new WeakMap<Graph, Map<string, Write[]>>();
+
+/** The assignments to fields of this name, but for those whose declared types show that they are another struct's. */
+function candidateWrites(flow: Flow, owner: Type, name: string): readonly Write[] {
+  const { graph, checker } = flow;
+  const all = graph.fieldWrites.get(name);
+  if (all.length < 4 || !nameOf(owner)) return all;
+  const known = candidates.get(graph) ?? new Map<string, Write[]>();
+  candidates.set(graph, known);
+  const key = `${typeKey(owner)} ${name}`;
+  const fitting =
+    known.get(key) ??
+    all.filter(
+      ({ func, target }) => target.kind === "Selector" && mayHold(flow, checker.typeOf(target.base, func), owner, name),
+    );
+  known.set(key, fitting);
+  return fitting;
+}
+
+/** Whether an expression of this type may be a value of the owner's, or hold one as an embedded field. */
+function mayHold(flow: Flow, type: Type, owner: Type, member: string | undefined): boolean {
+  const { types } = flow.checker;
+  const [found, wanted] = member === undefined ? [] : [types.member(type, member), types.member(owner, member)];
+  if (found?.kind === "field") return wanted?.kind === "field" && wanted.field === found.field;
+  if (isConcrete(flow, type) && owner.kind !== "unknown" && typeKey(type) !== typeKey(owner)) return false;
+  return wanted?.kind !== "field" || type.kind === "unknown";
 }
 
 /** Whether a write stands in the function that makes the struct, right where it is being set up. */
@@ -176,31 +205,14 @@ export function callsOn(flow: Flow, owner: Value, name: string): { call: Call; f
 export function frameOfUse(flow: Flow, owner: Value, { func, node }: Site<Expr>, member?: string): Frame | undefined {
   const { checker } = flow;
   const type = checker.typeOf(node, func);
+  if (owner.kind !== "collection" && !mayHold(flow, type, owner.type, member)) return undefined;
   const found = member === undefined ? undefined : checker.types.member(type, member);
   const frame = homeOf(owner)?.related(func) ?? flow.frameOf(func);
-  const isDeclared = checker.types.underlying(owner.type).kind === "struct";
-  if (found?.kind === "field") {
-    const wanted = checker.types.member(owner.type, found.name);
-    if (wanted.kind !== "field" || wanted.field !== found.field) return undefined;
-    if (owner.kind !== "instance" || !owner.frame) return frame;
-    const holders = follow(flow, typed(flow.values(node, frame), type), found.via);
-    return holders.some((holder) => holder.kind !== "instance" || isSame(holder, owner)) ? frame : undefined;
-  }
-  if (
-    isConcrete(flow, type) &&
-    owner.type.kind !== "unknown" &&
-    owner.kind !== "collection" &&
-    typeKey(type) !== typeKey(owner.type)
-  )
-    return undefined;
-  if (
-    isDeclared &&
-    member !== undefined &&
-    checker.types.member(owner.type, member).kind === "field" &&
-    type.kind !== "unknown"
-  )
-    return undefined;
-  return flow.values(node, frame).some((value) => isSame(value, owner)) ? frame : undefined;
+  if (found?.kind !== "field")
+    return flow.values(node, frame).some((value) => isSame(value, owner)) ? frame : undefined;
+  if (owner.kind !== "instance" || !owner.frame) return frame;
+  const holders = follow(flow, typed(flow.values(node, frame), type), found.via);
+  return holders.some((holder) => holder.kind !== "instance" || isSame(holder, owner)) ? frame : undefined;
 }
 
 function homeOf(value: Value): Frame | undefined {

@@ -33,6 +33,7 @@ class GraphBuilder {
   private readonly queue: Vertex[] = [];
   private readonly madeTypes: TypeDecl[] = [];
   private readonly typesByMethod = new Index<string, TypeDecl>();
+  private readonly callbackMethods = new Map<TypeDecl, Func[]>();
   private readonly methodUses = new Index<string, MethodUse>();
   /** Types that an unknown library is given, or whose interface they are declared to implement. */
   private readonly exposed = new Set<TypeDecl>();
@@ -160,11 +161,19 @@ class GraphBuilder {
     const decl = declOf(type);
     if (!decl) return;
     if (receiverPath && !this.callbacks.isKnown(receiverPath)) this.exposed.add(decl);
-    for (const name of this.methodSet(type, new Set())) {
-      const member = this.checker.types.member(type, name);
-      if (member.kind === "method" && this.callbacks.isCalled(name, member.func))
-        this.link({ kind: "callback", from: func, node, to: member.func });
-    }
+    for (const to of this.callbacksOf(decl)) this.link({ kind: "callback", from: func, node, to });
+  }
+
+  private callbacksOf(decl: TypeDecl): Func[] {
+    const type: Type = { kind: "named", decl, args: [] };
+    const methods =
+      this.callbackMethods.get(decl) ??
+      [...this.methodSet(type, new Set())].flatMap((name) => {
+        const member = this.checker.types.member(type, name);
+        return member.kind === "method" && this.callbacks.isCalled(name, member.func) ? member.func : [];
+      });
+    this.callbackMethods.set(decl, methods);
+    return methods;
   }
 
   /** A callback that nothing was seen to reach got to its library by a way that types do not show. */

@@ -19,6 +19,8 @@ export interface Edge {
   through?: TypeDecl;
 }
 
+const NO_ITEMS: readonly never[] = [];
+
 /** A map from a key to a list. */
 export class Index<Key, Item> {
   private readonly lists = new Map<Key, Item[]>();
@@ -30,7 +32,7 @@ export class Index<Key, Item> {
   }
 
   get(key: Key): readonly Item[] {
-    return this.lists.get(key) ?? [];
+    return this.lists.get(key) ?? NO_ITEMS;
   }
 
   has(key: Key): boolean {

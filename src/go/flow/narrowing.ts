@@ -1,11 +1,13 @@
 // The guards around a use rule out some of what a variable may hold, as in `if name == "x" { continue }`.
+
 import { type Guard, guardsAt, testedBy } from "../types/guard.ts";
 import { textOf, type Variable } from "../types/symbols.ts";
+import { typeKey } from "../types/type.ts";
 import { entriesOf } from "./collections.ts";
 import { judgeGuards } from "./conditions.ts";
 import type { Flow } from "./flow.ts";
 import { Frame } from "./frame.ts";
-import { distinct, joinTaints, tainted, UNTAINTED, type Value } from "./value.ts";
+import { distinct, isNil, joinTaints, tainted, UNTAINTED, type Value } from "./value.ts";
 import { NO, some, taintFrom, type Verdict } from "./verdict.ts";
 
 /** Trying each value of a variable against its guards is worth it up to this many. */
@@ -17,7 +19,9 @@ export function narrowed(flow: Flow, variable: Variable, values: Value[], offset
   const byKey = isItem ? narrowedByKey(flow, variable, offset, frame) : undefined;
   if (byKey) return byKey;
   const isRow = isItem && values.every(({ kind, type }) => kind === "instance" && type.kind !== "pointer");
-  if (!isRow && !values.some(({ kind }) => kind === "constant")) return values;
+  const isPlain = flow.checker.types.underlying(flow.checker.typeOfVariable(variable)).kind === "basic";
+  const hasConstants = values.some((value) => value.kind === "constant" && (isPlain || !isNil(value)));
+  if (!isRow && !hasConstants) return narrowedByType(flow, variable, values, offset, frame);
   const guards = guardsOn(flow, variable, isRow ? "\\." : "\\b(?!\\.)", offset, frame);
   if (guards.length === 0) return values;
   return passing(
@@ -27,6 +31,26 @@ export function narrowed(flow: Flow, variable: Variable, values: Value[], offset
     })),
     isRow,
   );
+}
+
+/** After `if _, isJob := object.(*Job); isJob { return }`, or in a case of a switch on its type, it is not just any object. */
+function narrowedByType(flow: Flow, variable: Variable, values: Value[], offset: number, frame: Frame): Value[] {
+  const { func } = frame;
+  const { source } = variable.writes[0] ?? {};
+  const subject = source?.kind === "narrowed" ? flow.checker.names.symbolOf(source.subject, func) : variable;
+  const types = new Map(values.map((value) => [typeKey(value.type), value]));
+  if (subject?.kind !== "variable" || subject.func !== func || types.size < 2) return values;
+  const before = func.file.text.slice(subject.node.start, offset);
+  if (!before.includes(`${subject.name}.(`)) return values;
+  const answers = [...before.matchAll(new RegExp(`(\\w+) :?= ${subject.name}\\.\\(`, "g"))].map(([, name]) => name);
+  const mention = new RegExp(`\\b(${[subject.name, ...answers].join("|")})\\b(?!\\.)`);
+  const guards = guardsAt(flow.checker.bodyOf(func).guards, offset).filter(({ test }) =>
+    testedBy(test).some((node) => mention.test(textOf({ func, node }))),
+  );
+  const passes = (value: Value): boolean =>
+    guards.length === 0 || judgePinned(flow, guards, subject, value, frame).level !== NO;
+  const passed = new Set([...types].flatMap(([key, value]) => (passes(value) ? key : [])));
+  return passed.size === 0 ? values : values.filter(({ type }) => passed.has(typeKey(type)));
 }
 
 /** In `for name, start := range table { if enabled(name) { start() } }`, a test of the key is one of the value. */

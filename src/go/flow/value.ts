@@ -180,7 +180,9 @@ function keyOf(value: Value): unknown {
     case "foreign":
       return `${value.path}.${value.name}`;
     case "instance":
-      return value.frame ? `${value.frame.id} ${value.node.start} ${value.zero} ${typeKey(value.type)}` : value.node;
+      return value.frame
+        ? `${value.frame.id} ${value.node.start} ${value.zero} ${nameOf(value.type)?.name}`
+        : value.node;
     case "collection":
       return value.entries;
     case "text":

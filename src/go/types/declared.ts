@@ -136,9 +136,16 @@ export class DeclaredTypes {
     const bare = pointee(type);
     if (bare.kind === "foreign" || bare.kind === "unknown") return FOREIGN_MEMBER;
     if (bare.kind !== "named" || bare.args.length > 0) return this.findMember(bare, name);
-    const known = this.members.get(bare.decl) ?? new Map<string, Member>();
-    const member = known.get(name) ?? this.findMember(bare, name);
-    this.members.set(bare.decl, known.set(name, member));
+    let known = this.members.get(bare.decl);
+    if (!known) {
+      known = new Map();
+      this.members.set(bare.decl, known);
+    }
+    let member = known.get(name);
+    if (!member) {
+      member = this.findMember(bare, name);
+      known.set(name, member);
+    }
     return member;
   }
 

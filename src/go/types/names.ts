@@ -21,6 +21,8 @@ interface PackageScope {
   initializers: Func[];
 }
 
+const NONE: readonly never[] = [];
+
 /** Resolves identifiers. A package is parsed when one of its names is first asked for. */
 export class Names {
   private readonly packages = new Map<GoPackage, PackageScope>();
@@ -34,8 +36,12 @@ export class Names {
   /** Gives nothing for a predeclared name such as `len` or `nil`. */
   lookup({ name, start }: Ident, scope: Scope): GoSymbol | undefined {
     for (let current: Scope | undefined = scope; current; current = current.parent) {
-      const visible = current.names.get(name)?.findLast(({ from, to }) => from <= start && start < to);
-      if (visible) return visible.symbol;
+      const namesakes = current.names.get(name) ?? NONE;
+      // This is the hottest loop of the analysis, so it makes no closure.
+      for (let index = namesakes.length - 1; index >= 0; index--) {
+        const visible = namesakes[index];
+        if (visible && visible.from <= start && start < visible.to) return visible.symbol;
+      }
     }
     const own = this.scopeOf(scope.file.package).members.get(name);
     if (own) return own;

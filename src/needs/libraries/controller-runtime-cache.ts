@@ -167,6 +167,19 @@ function optionsPassedOn(flow: Flow, factory: Value): Value[] {
 
 /** The cache of a manager. One that could not be traced is any that the program makes. */
 export function cachesOf(probe: Probe, manager: Value | undefined): Cache[] {
+  const { memo, table } = probe.flow;
+  const isMade = manager?.kind === "result" && isResult(manager, "NewManager", "New");
+  const lost = [{ manager: [], options: [], isLost: true }];
+  const find = (): Cache[] => findCaches(probe, manager);
+  return memo.get(
+    isMade ? manager.frame.memo : table,
+    isMade ? `caches ${manager.call.start}` : "caches",
+    { cycle: lost, cut: lost },
+    find,
+  );
+}
+
+function findCaches(probe: Probe, manager: Value | undefined): Cache[] {
   const { flow } = probe;
   const made = (value: Value): value is Result =>
     isResult(value, "NewManager", "New") && pathOf(value).startsWith(CONTROLLER_RUNTIME);

@@ -31,7 +31,9 @@ function calledClients(probe: Probe, objectIndex: number, receivers = probe.rece
   // A receiver that could not be traced is still a client if it is handed an API object in just the client's way.
   const isLost = receivers.some(
     (value) =>
-      value.kind !== "instance" && (value.type.kind !== "foreign" || pathOf(value).startsWith(CONTROLLER_RUNTIME)),
+      value.kind !== "instance" &&
+      !isOtherHelper(value) &&
+      (value.type.kind !== "foreign" || pathOf(value).startsWith(CONTROLLER_RUNTIME)),
   );
   const takesOptions = probe.args.some((_, index) =>
     /^(Create|Update|Patch|Delete|Get|List|Apply)Options$/.test(nameOf(probe.argType(index))?.name ?? ""),
@@ -44,6 +46,15 @@ function calledClients(probe: Probe, objectIndex: number, receivers = probe.rece
     typeResource(probe, probe.argType(objectIndex))
     ? [{ kind: "unknown" }]
     : [];
+}
+
+/** What another library makes may take objects just as a client does, and send something else. */
+function isOtherHelper(value: Value): boolean {
+  return (
+    value.kind === "result" &&
+    value.callee.kind === "foreign" &&
+    !/client|reader/i.test(`${value.callee.path} ${value.callee.name}`)
+  );
 }
 
 export function distinctClients(probe: Probe, clients: Client[]): Client[] {

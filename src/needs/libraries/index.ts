@@ -15,6 +15,7 @@ import { fluxSsa } from "./flux-ssa.ts";
 import { knative } from "./knative.ts";
 import { leaderElection } from "./leader-election.ts";
 import { libraryGo } from "./library-go.ts";
+import { operatorLib } from "./operator-lib.ts";
 import { ownerReferences } from "./owner-references.ts";
 import { patchHelpers } from "./patch-helpers.ts";
 import { rbac } from "./rbac.ts";
@@ -39,6 +40,7 @@ export const LIBRARIES: Library[] = [
   crossplane,
   externalProvisioner,
   kubectlDrain,
+  operatorLib,
 ];
 
 export function isModelled(importPath: string): boolean {

@@ -1,6 +1,7 @@
 // What value flow needs to know about Kubernetes libraries.
 
 import type { Flow, Models } from "../../go/flow/flow.ts";
+import { concatenate } from "../../go/flow/operators.ts";
 import { constant, memberOf, type Result, unknown, unknownSetting, type Value } from "../../go/flow/value.ts";
 import type { GoModule } from "../../go/program/module.ts";
 import { declOf, nameOf } from "../../go/types/type.ts";
@@ -80,6 +81,12 @@ export function kubernetesModels(kinds: Kinds, module: GoModule): Models {
           : owners.map((owner) => memberOf(owner, "ObjectMeta")),
       // Code that asks what it may do before it acts does not count on being allowed.
       Allowed: () => [unknownSetting("an access review")],
+      APIVersion(flow, owners) {
+        const groups = owners.map(({ type }) => typeResource(readerOf(flow), type)?.group);
+        return groups.includes(undefined)
+          ? undefined
+          : groups.map((group) => (group ? concatenate([`${group}/`, unknown()]) : constant("v1")));
+      },
       Group: schemaPart("Group"),
       Kind: schemaPart("Kind"),
       Resource: schemaPart("Resource"),

@@ -137,7 +137,9 @@ function filledFrom(reader: Reader, value: Value): Found {
   const { flow } = reader;
   const sources = (name: string, target: number): Value[] =>
     flow.graph.foreignCalls.get(name).flatMap(({ func, node }) => {
-      const into = node.args.at(target);
+      const given = node.args.at(target);
+      const place = given?.kind === "Unary" ? given.operand : given;
+      const into = place?.kind === "Selector" && place.name.name === "Object" ? place.base : given;
       const frame = into && frameOfUse(flow, value, { func, node: into });
       if (!frame) return [];
       return node.args.length === 1 && node.callee.kind === "Selector"
