@@ -22,8 +22,11 @@ describe.each(controllerNames)("the %s controller", (name) => {
   test("has every call resolved, and no false alarm on the role that it ships", async () => {
     const { findings, coverage } = JSON.parse((await run(["check", controller.folder, "--format=json"])).stdout);
 
-    const switchedOff = name === "current" ? [["warning", expect.stringContaining("--network-policies")]] : [];
-    expect(findings.map(({ severity, message }) => [severity, message])).toEqual(switchedOff);
+    // Both are true: a flag that is off lacks its grant, and a Role in the watched namespace goes with that namespace.
+    const warnings = { current: ["--network-policies"], legacy: ["deleting namespace analytics"] }[name] ?? [];
+    expect(findings.map(({ severity, message }) => [severity, message])).toEqual(
+      warnings.map((words) => ["warning", expect.stringContaining(words)]),
+    );
     expect(coverage.resolved).toBe(coverage.calls);
   });
 });
