@@ -32,13 +32,16 @@ function generate(dir, name) {
   return readFileSync(join(dir, "deploy/role.yaml"), "utf8");
 }
 
-/** Takes the last verb out of every other rule, and the last rule out of each role. */
+/**
+ * Takes the last verb out of every third rule, and the last rule out of each role. With much more gone, `check` would
+ * doubt that the role is this program's.
+ */
 function weaken(dir) {
   const file = join(dir, "deploy/rbac.yaml");
   const objects = objectsIn(file);
   for (const role of objects.filter(({ rules }) => rules?.length > 1)) {
     const shorter = role.rules.map((rule, index) =>
-      index % 2 === 0 ? { ...rule, verbs: rule.verbs.slice(0, -1) } : rule,
+      index % 3 === 0 ? { ...rule, verbs: rule.verbs.slice(0, -1) } : rule,
     );
     role.rules = shorter.slice(0, -1).filter(({ verbs }) => verbs.length > 0);
   }

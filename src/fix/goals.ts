@@ -78,7 +78,7 @@ export function reasonToLeave(
   { rule, category, remedy, severity, condition }: Finding,
   { optional }: FixOptions,
 ): string | undefined {
-  if (rule === "unseen-grants") return "the roles that it would edit are not in the install";
+  if (rule === "unseen-grants") return "the program's roles may be somewhere that was not read";
   if (!TASK_OF_RULE[rule]) return "it is not a matter of what a role grants";
   if (optional) return undefined;
   // The rules name this command only where a grant is the plain remedy.
