@@ -11,7 +11,7 @@ import type { Survey } from "../model/survey.ts";
 import type { Container, Workload } from "../model/workload.ts";
 import { readMarkers } from "../needs/markers.ts";
 import { type Config, loadConfig } from "../project/config.ts";
-import { checkLinks, containersOf, usesInstallsRbac } from "../project/containers.ts";
+import { checkLinks, linkedContainers, usesInstallsRbac } from "../project/containers.ts";
 import { Linker } from "../project/linker.ts";
 import { relevantPaths } from "../project/relevance.ts";
 import { type Code, readCode } from "./code.ts";
@@ -61,7 +61,7 @@ export async function openSurvey(options: SurveyOptions = {}): Promise<OpenSurve
 
   const assemble = ({ installs, problems }: Reading, isDiscovered: boolean, checksLinks = false): Survey => {
     const { catalog } = apis();
-    const all = installs.flatMap((install) => containersOf(install, linker, config.links));
+    const all = linkedContainers(installs, linker, config.links, !isDiscovered);
     checkLinks(config, linker, checksLinks && problems.length === 0 ? all : undefined);
     const relevant = relevantPaths(installs, all, catalog);
     const isKept = ({ path }: Install): boolean => !isDiscovered || relevant.size === 0 || relevant.has(path);

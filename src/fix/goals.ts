@@ -83,7 +83,7 @@ export function reasonToLeave(
   if (optional) return undefined;
   // The rules name this command only where a grant is the plain remedy.
   if (category === "permission" && !remedy.includes("rbacheck fix")) {
-    return "it hangs on a setting, which the grant or the code could follow; --optional grants it whatever the setting";
+    return "it depends on a setting, which the grant or the code could follow; --optional grants it whatever the setting";
   }
   if (rule === "wrong-namespace" && severity !== "error")
     return `${condition}, so a wider grant may be needless; --optional makes it`;

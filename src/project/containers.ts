@@ -1,4 +1,6 @@
 import { type KubeObject, listAt, textAt, valueAt } from "../kube/object.ts";
+import { writtenRules } from "../kube/rule.ts";
+import { isRole } from "../kube/validation.ts";
 import { InputError } from "../model/error.ts";
 import type { Install, Manifest } from "../model/install.ts";
 import { accountOf, podPathOf, runsAsNode } from "../model/pods.ts";
@@ -13,18 +15,59 @@ import type { Linker } from "./linker.ts";
 const OUTSIDER: Subject = { kind: "User", name: "<own credentials>" };
 
 /** The containers of an install, each with its identity and, where there is a linker, its program. */
-export function containersOf(install: Install, linker?: Linker, overrides: LinkSetting[] = []): Container[] {
+export function containersOf(
+  install: Install,
+  linker?: Linker,
+  overrides: LinkSetting[] = [],
+  isLastResort = false,
+): Container[] {
   return install.manifests.flatMap((manifest) => {
     const pod = podPathOf(manifest.object);
     if (!pod) return [];
     return ["containers", "initContainers"].flatMap((field) =>
       listAt(manifest.object, ...pod, "spec", field).map((_, index) => {
-        const container = containerAt(install, manifest, [...pod, "spec", field, index], linker);
+        const isMain = field === "containers" && index === 0 && accountOf(manifest.object) !== "default";
+        const container = containerAt(
+          install,
+          manifest,
+          [...pod, "spec", field, index],
+          linker,
+          isLastResort && isMain,
+        );
         const override = overrides.findLast((setting) => isAbout(setting, container));
         return override ? overridden(container, override, linker) : container;
       }),
     );
   });
+}
+
+/**
+ * The containers of all installs. If none looks like ours, the one workload with an account of its own is taken to be,
+ * provided that the user named its install, or that its roles speak of an API group which the program spells.
+ */
+export function linkedContainers(
+  installs: Install[],
+  linker: Linker,
+  overrides: LinkSetting[],
+  areNamed: boolean,
+): Container[] {
+  const all = (isLastResort: boolean): Container[] =>
+    installs.flatMap((install) => containersOf(install, linker, overrides, isLastResort));
+  const containers = all(false);
+  if (containers.some(({ program }) => program)) return containers;
+  const guessed = all(true);
+  const linked = guessed.filter(({ program }) => program);
+  const images = new Set(linked.map(({ image }) => image.replace(/[:@][^/]*$/, "")));
+  const sharesGroup = ({ install, program }: Container): boolean =>
+    customGroupsOf(install).some((group) => program && linker.traits.mentions(program, group));
+  return images.size === 1 && (areNamed || linked.some(sharesGroup)) ? guessed : containers;
+}
+
+function customGroupsOf({ manifests }: Install): string[] {
+  const groups = manifests
+    .flatMap(({ object }) => (isRole(object) ? writtenRules(object) : []))
+    .flatMap(({ apiGroups }) => apiGroups);
+  return groups.filter((group) => group.includes(".") && !group.endsWith(".k8s.io"));
 }
 
 /** Whether the install's RBAC decides what a container may do. */
@@ -47,15 +90,19 @@ export function checkLinks(config: Config, { programs }: Linker, all?: Container
   }
 }
 
-function containerAt(install: Install, manifest: Manifest, path: Container["path"], linker?: Linker): Container {
+function containerAt(
+  install: Install,
+  manifest: Manifest,
+  path: Container["path"],
+  linker: Linker | undefined,
+  isLastResort: boolean,
+): Container {
   const { command, args, ...surroundings } = launchOf(install, manifest.object, path);
   const image = textAt(manifest.object, ...path, "image") ?? "";
   const lines = commandLinesOf({ command, args, env: surroundings.env });
-  const link = linker?.link(
-    image,
-    lines,
-    Object.keys(surroundings.env).filter((name) => !name.startsWith("KUBERNETES_SERVICE_")),
-  );
+  const name = textAt(manifest.object, ...path, "name") ?? "";
+  const variables = Object.keys(surroundings.env).filter((variable) => !variable.startsWith("KUBERNETES_SERVICE_"));
+  const link = linker?.link(image, lines, { variables, names: [name, manifest.object.metadata.name], isLastResort });
   const invocation = {
     ...surroundings,
     args: knownArguments(link?.args ?? lines.at(-1)?.args ?? [], surroundings.namespace),
@@ -72,7 +119,7 @@ function containerAt(install: Install, manifest: Manifest, path: Container["path
     install,
     manifest,
     path,
-    name: textAt(manifest.object, ...path, "name") ?? "",
+    name,
     image,
     subject: isNode ? { kind: "Group", name: "system:nodes" } : ordinary,
     invocation,

@@ -14,6 +14,15 @@ export interface Link {
   evidence: string[];
 }
 
+/** What is known of a container beyond its image and command. */
+export interface Clues {
+  variables: string[];
+  /** Those of the container and of its workload. */
+  names: string[];
+  /** Nothing in any install could be linked, so its image need not look like ours. */
+  isLastResort: boolean;
+}
+
 /** Names that many projects give their images and binaries. */
 const GENERIC =
   /^(manager|controller|controller-manager|operator|webhooks?|server|agent|main|app|cmd|cli|proxy|api|apis|apiserver|go|k8s|kubernetes|tools?|e2e|tests?|init|sidecar|exporter)$/;
@@ -33,7 +42,7 @@ export class Linker {
   constructor(
     files: SourceFiles,
     readonly programs: Program[],
-    private readonly traits: ProgramTraits,
+    readonly traits: ProgramTraits,
   ) {
     ({ binaries: this.binaries, images: this.images } = readBuilds(files, programs));
     const modules = programs.map(({ importPath, path, modulePath }) => {
@@ -54,14 +63,18 @@ export class Linker {
   }
 
   /** The link of the last command that runs one of our programs. */
-  link(image: string, lines: CommandLine[], variables: string[]): Link | undefined {
+  link(image: string, lines: CommandLine[], clues: Clues): Link | undefined {
     const named = lines.filter(({ executable }) => executable && this.programsCalled(executable).length > 0);
     // A script that never names one of our binaries is only using the tools in the image.
     const line = lines.length === 1 ? lines[0] : named.at(-1);
-    return line && this.linkLine(image.replace(/@.*|:[^/]*$/, "").toLowerCase(), line, variables);
+    return line && this.linkLine(image.replace(/@.*|:[^/]*$/, "").toLowerCase(), line, clues);
   }
 
-  private linkLine(image: string, { executable, args }: CommandLine, variables: string[]): Link | undefined {
+  private linkLine(
+    image: string,
+    { executable, args }: CommandLine,
+    { variables, names, isLastResort }: Clues,
+  ): Link | undefined {
     const imageName = posix.basename(image);
     const built = this.programs.filter(({ importPath, path }) => {
       const target = image.replace(/^ko:\/\//, "");
@@ -83,7 +96,10 @@ export class Linker {
     const isCertain =
       built.length > 0 || isNamedForUs || hasOwnCommand || (isStandIn && (!executable || byCommand.length > 0));
     // An operator spells its operands' flags too, so flags speak only for an image that could be an operator.
-    if (!isCertain && !isStandIn && !/operator|controller|manager|webhook/.test(imageName)) return undefined;
+    const couldBeOperator = isLastResort
+      ? !UTILITY.test(imageName)
+      : /operator|controller|manager|webhook/.test(imageName);
+    if (!isCertain && !isStandIn && !couldBeOperator) return undefined;
 
     const evidence: string[] = [];
     let candidates = this.programs;
@@ -120,6 +136,10 @@ export class Linker {
         ({ path }) => !/(^|\/)(tests?|e2e|hack|tools?|examples?|scripts|docs)(\/|$)|kubectl/.test(path),
       );
     if (candidates.length > 1)
+      narrow("the container or its workload is named for it", (program) =>
+        names.some((name) => `-${name}`.endsWith(`-${defaultNameOf(program).toLowerCase()}`)),
+      );
+    if (candidates.length > 1)
       narrow("it is the project's main program", ({ path, modulePath }) =>
         /^(cmd)?$/.test(posix.relative(modulePath, path)),
       );
@@ -129,9 +149,12 @@ export class Linker {
     if (!isCertain) {
       const telling = words.filter((word) => !COMMON_FLAG.test(word));
       const known = defined(program, telling);
-      if (known.length < (isStandIn || this.isKin(image) ? 1 : 3) || known.length < 0.8 * telling.length)
-        return undefined;
-      evidence.push(`it defines ${known.slice(0, 3).join(", ")}`);
+      const least = isLastResort ? 0 : isStandIn || this.isKin(image) ? 1 : 3;
+      if (known.length < least || known.length < 0.8 * telling.length) return undefined;
+      if (isLastResort && !this.traits.usesKubernetes(program)) return undefined;
+      evidence.push(
+        known.length > 0 ? `it defines ${known.slice(0, 3).join(", ")}` : "no other container could run it",
+      );
     }
     if (this.projectNames.includes(imageName) && byImage.length === 0)
       evidence.unshift("the image has the project's name");

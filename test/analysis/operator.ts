@@ -127,7 +127,7 @@ const entry = (statements: string) => `func main() {
 	${statements}
 }`;
 
-export function operatorFiles({
+function operatorFiles({
   go = "",
   main,
   reconcile,
@@ -179,23 +179,25 @@ function describeNeed({ group, resource, scope, gate, doubt }) {
   return `${name.replace(".shop.example.com", "")}${place}${state}`;
 }
 
+/** An operator's needs in the form of `Operator.needs`, sorted. */
+export async function needsOf(operator: Omit<Operator, "needs">) {
+  const dir = makeProject(operatorFiles(operator));
+  const { workloads, problems } = await survey({ dir, installs: [`${dir}/deploy`] });
+  expect(problems).toEqual([]);
+  const [{ needs, unresolved }] = workloads;
+  const verbs = new Map<string, Set<string>>();
+  // What is off and in doubt is no need: it only keeps a grant from being called unused.
+  for (const need of needs.filter(({ gate, doubt }) => gate.state !== "off" || !doubt))
+    verbs.set(describeNeed(need), (verbs.get(describeNeed(need)) ?? new Set<string>()).add(need.verb));
+  const found = [...verbs].map(([name, some]) => `${[...some].sort(compareVerbs).join(" ")} ${name}`);
+  const unknown = [...new Set(unresolved.map(({ location }) => location.line))].map(() => "?");
+  return [...found, ...unknown].sort();
+}
+
 /** One test for each operator. */
 export function testOperators(operators: Record<string, Operator>) {
   test.each(Object.entries(operators))("%s", async (_, operator) => {
-    const dir = makeProject(operatorFiles(operator));
-    const { workloads, problems } = await survey({ dir, installs: [`${dir}/deploy`] });
-    const [{ needs, unresolved }] = workloads;
-    const verbs = new Map<string, Set<string>>();
-    // What is off and in doubt is no need: it only keeps a grant from being called unused.
-    for (const need of needs.filter(({ gate, doubt }) => gate.state !== "off" || !doubt))
-      verbs.set(describeNeed(need), (verbs.get(describeNeed(need)) ?? new Set<string>()).add(need.verb));
-    const found = [...verbs].map(([name, some]) => `${[...some].sort(compareVerbs).join(" ")} ${name}`);
     const expected = [...operator.needs, ...(operator.reconcile ? ["list watch widgets @all"] : [])];
-    expect(problems).toEqual([]);
-    expect(
-      [...found, ...new Set(unresolved.map(({ location }) => location.line))]
-        .map((one) => (typeof one === "number" ? "?" : one))
-        .sort(),
-    ).toEqual(expected.sort());
+    expect(await needsOf(operator)).toEqual(expected.sort());
   });
 }

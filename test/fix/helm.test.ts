@@ -199,7 +199,7 @@ ${volumeRule}{{- end }}
     const code = { "work.go": volumes["work.go"].replace("VOLUMES", "OTHER") };
     const { changed, left } = await fixed({ ...code, ...chart({}) }, options);
     expect(changed).toEqual({});
-    expect(left).toEqual([expect.stringContaining("hangs on a setting")]);
+    expect(left).toEqual([expect.stringContaining("depends on a setting")]);
     await expectEdits({ ...code, ...chart({ rules: nodes + added(volumeRule) }) }, { ...options, optional: true });
   });
 });

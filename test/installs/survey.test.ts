@@ -45,6 +45,19 @@ test.each([
   expect((await containerOf(container)).program?.path).toBe(program);
 });
 
+test("an image of any name is ours if the user names its install, or its role has our API group", async () => {
+  const install = whole("image: example.org/anything\nargs: [--leader-elect]");
+  const dir = makeProject({ ...code, "install.yaml": install });
+  const named = await survey({ dir, installs: [join(dir, "install.yaml")] });
+  expect(named.workloads.map(({ program }) => program.path)).toEqual(["cmd/operator"]);
+
+  const files = {
+    "install.yaml": install.replace(/apiGroups: \[.*?\]/, "apiGroups: [shop.example.com]"),
+    "cmd/operator/group.go": 'package main\n\nconst group = "shop.example.com"\n',
+  };
+  expect((await containerOf("", undefined, files)).program?.path).toBe("cmd/operator");
+});
+
 test("the invocation has the entrypoint's arguments, the environment and mounted files", async () => {
   const container = `image: acme/widget
 args: ["--in=$(OWN)", "--token=$(TOKEN)", "$$(OWN)", "$(MODE)"]

@@ -53,6 +53,27 @@ const volumes = `{{- if .Values.volumes }}
   - { apiGroups: [""], resources: [persistentvolumes], verbs: [create] }
 {{- end }}`;
 
+test("an install that runs nothing may lend the controller a permission in its own namespace", async () => {
+  const lent = `apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: { name: tenant, namespace: team }
+rules: [{ apiGroups: [""], resources: [pods], verbs: [create] }]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: { name: tenant, namespace: team }
+roleRef: { kind: Role, name: tenant }
+subjects: [{ kind: ServiceAccount, name: operator, namespace: operators }]
+`;
+  const code = work.replace(/\tif os[\s\S]*\n}/, "\t_ = os.Args\n\treturn c.Create(ctx, &corev1.Pod{})\n}");
+  const dir = makeProject({ ...baseProject, "work.go": code, "tenant/rbac.yaml": lent });
+  const { findings } = await check({ dir, installs: [`${dir}/deploy`, `${dir}/tenant`] });
+  const gaps = findings.filter(({ category }) => category !== "excess");
+  expect(gaps.map(({ severity, message, condition }) => [severity, message, condition])).toEqual([
+    ["note", "operator may not create pods", "tenant grants it, in each namespace where that is installed"],
+  ]);
+});
+
 describeWith(["helm"], "a chart next to plain YAML", () => {
   test("each install is judged by itself, and a value that switches code on is named", async () => {
     const { findings, coverage, checked } = await check({ dir: projectWith(nodes("list")) });

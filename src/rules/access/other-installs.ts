@@ -1,12 +1,11 @@
 // What a project's other installs say about a gap.
 
 import { permissionName } from "../../kube/request.ts";
-import { ruleAllowsSome } from "../../kube/rule.ts";
 import { isNode } from "../../kube/subject.ts";
 import { groupBy, memoize } from "../../model/collections.ts";
 import type { Survey } from "../../model/survey.ts";
+import { lentRules } from "../teardown/release.ts";
 import { type Access, accessesOf } from "./access.ts";
-import { boundRules } from "./fault.ts";
 import { type Gap, isConditional, isOff } from "./gaps.ts";
 import { isClusterScoped } from "./shortfall.ts";
 
@@ -59,14 +58,6 @@ function runsWithIt(access: Access, { workload, need }: Gap): boolean {
 
 /** Whether an install that runs no program binds this permission to an account that it does not make. */
 function lends(access: Access, { need }: Gap): boolean {
-  if (access.workloads.length > 0) return false;
-  const own = access.install.manifests.filter(({ object }) => object.kind === "ServiceAccount");
-  return access.bindings.some(
-    (binding) =>
-      binding.namespace !== "" &&
-      binding.subjects.some(
-        ({ kind, name }) => kind === "ServiceAccount" && !own.some(({ object }) => object.metadata.name === name),
-      ) &&
-      (boundRules(binding, access).some((rule) => ruleAllowsSome(rule, need)) || access.install.couldGrant?.(need)),
-  );
+  if (access.workloads.length > 0 || !access.bindings.some(({ namespace }) => namespace !== "")) return false;
+  return lentRules(access, need).length > 0 || access.install.couldGrant?.(need) !== undefined;
 }

@@ -63,7 +63,7 @@ function describe(gaps: [Gap, ...Gap[]], survey: Survey, wording: GapWording): D
   const variant = workload.install.variant;
   const prefix = setting
     ? {
-        enables: `if ${setting.name} is changed, `,
+        enables: `if ${setting.name} ${setting.name.includes(" and ") ? "are" : "is"} changed, `,
         grants: `without ${setting.name}, `,
         drops: `with ${setting.name}, `,
       }[setting.effect]
