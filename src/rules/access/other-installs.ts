@@ -4,7 +4,7 @@ import { permissionName } from "../../kube/request.ts";
 import { isNode } from "../../kube/subject.ts";
 import { groupBy, memoize } from "../../model/collections.ts";
 import type { Survey } from "../../model/survey.ts";
-import { lentRules } from "../teardown/release.ts";
+import { bindingsToOutsiders, lentRules } from "../teardown/release.ts";
 import { type Access, accessesOf } from "./access.ts";
 import { type Gap, isConditional, isOff } from "./gaps.ts";
 import { isClusterScoped } from "./shortfall.ts";
@@ -58,6 +58,6 @@ function runsWithIt(access: Access, { workload, need }: Gap): boolean {
 
 /** Whether an install that runs no program binds this permission to an account that it does not make. */
 function lends(access: Access, { need }: Gap): boolean {
-  if (access.workloads.length > 0 || !access.bindings.some(({ namespace }) => namespace !== "")) return false;
+  if (access.workloads.length > 0 || bindingsToOutsiders(access).length === 0) return false;
   return lentRules(access, need).length > 0 || access.install.couldGrant?.(need) !== undefined;
 }

@@ -1,6 +1,7 @@
 // What an uninstall deletes.
+
 import { groupOf, type KubeObject, listAt, textAt } from "../../kube/object.ts";
-import type { HeldRule } from "../../kube/policy.ts";
+import type { Binding, HeldRule } from "../../kube/policy.ts";
 import type { Permission } from "../../kube/request.ts";
 import { ruleAllowsSome } from "../../kube/rule.ts";
 import type { Install, Manifest } from "../../model/install.ts";
@@ -54,14 +55,20 @@ export function endsOf(rules: HeldRule[], isDeleted: (object: KubeObject) => boo
  * The rules with which a release gives a permission to an account that it does not ship, as to a controller that is
  * installed apart. A chart may look that account up as it installs, so its name need not be known.
  */
-export function lentRules({ install, bindings, policy }: Access, permission: Permission): HeldRule[] {
+export function lentRules(access: Access, permission: Permission): HeldRule[] {
+  const { policy } = access;
+  return bindingsToOutsiders(access)
+    .flatMap((binding) => (policy.roleRules(binding.roleRef) ?? []).map((rule) => ({ ...rule, binding })))
+    .filter(({ rule }) => ruleAllowsSome(rule, permission));
+}
+
+export function bindingsToOutsiders({ install, bindings }: Access): Binding[] {
   const shipped = install.manifests.flatMap(({ object }) =>
     object.kind === "ServiceAccount" ? object.metadata.name : [],
   );
-  return bindings
-    .filter(({ subjects }) => subjects.some(({ kind, name }) => kind === "ServiceAccount" && !shipped.includes(name)))
-    .flatMap((binding) => (policy.roleRules(binding.roleRef) ?? []).map((rule) => ({ ...rule, binding })))
-    .filter(({ rule }) => ruleAllowsSome(rule, permission));
+  return bindings.filter(({ subjects }) =>
+    subjects.some(({ kind, name }) => kind === "ServiceAccount" && !shipped.includes(name)),
+  );
 }
 
 export function uninstallCommand({ kind }: Install): string {
