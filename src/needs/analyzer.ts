@@ -7,12 +7,13 @@ import { Names } from "../go/types/names.ts";
 import type { KnownApis } from "../model/apis.ts";
 import type { ProgramNeeds } from "../model/need.ts";
 import type { Invocation, Program } from "../model/program.ts";
-import { type Collected, collectNeeds, lineOf, locationOf } from "./collect.ts";
+import { type Collected, collectNeeds } from "./collect.ts";
 import { Finalizers } from "./finalizers/collect.ts";
 import { Kinds } from "./kinds/kinds.ts";
 import { CALLBACKS, readingPolicy } from "./policy.ts";
-import { placesOf } from "./probes.ts";
+import { type Place, placesOf } from "./probes.ts";
 import { type Retry, withSwitchedOff } from "./switched-off.ts";
+import { weighUnsent } from "./unsent.ts";
 import { kubernetesModels } from "./values/models.ts";
 import { NAMESPACE_FILE } from "./values/namespaces.ts";
 import { withWatchedScopes } from "./watched.ts";
@@ -62,16 +63,22 @@ export class Analyzer {
     const reader = { flow: analysis.flow, kinds: this.kinds, module: main.module };
     const places = placesOf(analysis.flow);
     const finalizers = new Finalizers(analysis, reader, places);
-    const needsUnder = perLaunch(analysis.flow.settings, () =>
-      withWatchedScopes(collectNeeds(analysis, reader, places), this.kinds),
-    );
-    const retry: Retry = (launch, line, setting) => {
-      analysis.flow.settings.use(launch, false, setting);
-      return collectNeeds(
+    const { settings } = analysis.flow;
+    // The first run has every setting open, so no other can find a request at a place where that one found none.
+    let requests: Set<Place> | undefined;
+    const needsUnder = perLaunch(settings, () => {
+      const found = collectNeeds(
         analysis,
         reader,
-        places.filter((place) => lineOf(locationOf(place)) === line),
-      ).needs;
+        settings.isAllOpen ? places : (requests ?? places),
+        !settings.isAllOpen,
+      );
+      if (settings.isAllOpen) requests = new Set([...(requests ?? []), ...found.requests]);
+      return withWatchedScopes(weighUnsent(found), this.kinds);
+    });
+    const retry: Retry = (launch, some, setting) => {
+      settings.use(launch, false, setting);
+      return collectNeeds(analysis, reader, some, true).needs;
     };
     const prepared = { needsUnder, retry, finalizers };
     this.programs.set(path, prepared);

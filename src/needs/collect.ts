@@ -4,7 +4,6 @@ import type { Analysis } from "../go/flow/analysis.ts";
 import type { Edge } from "../go/flow/graph.ts";
 import { ALWAYS, and, every, MAYBE, NO, UNSURE, type Verdict } from "../go/flow/verdict.ts";
 import type { Site } from "../go/types/symbols.ts";
-import { memoize } from "../model/collections.ts";
 import type { ChainStep, Location } from "../model/location.ts";
 import type { Gate, Need, ProgramNeeds } from "../model/need.ts";
 import type { Draft } from "./probe.ts";
@@ -15,6 +14,12 @@ import { toleranceAt } from "./tolerance.ts";
 export interface Collected extends ProgramNeeds {
   /** For each line that the settings rule out, those that do. */
   ruledOutBy: Map<string, readonly string[]>;
+  /** The places that turned out to make a request. */
+  requests: Set<Place>;
+  /** For each line that a need is shown at, the places that it comes from. */
+  placesAt: Map<string, Set<Place>>;
+  /** How many calls create objects with the program's own credentials, and with others. */
+  creates: { here: number; elsewhere: number };
 }
 
 export function lineOf({ file, line }: Location): string {
@@ -69,56 +74,58 @@ export function chainTo({ liveness }: Analysis, place: Site, calls: Site[]): Cha
   );
 }
 
-/** What the program needs under the current settings. */
-export function collectNeeds(analysis: Analysis, reader: Reader, places: Place[]): Collected {
+/**
+ * What the program needs under the current settings. `areRequests` says that the places are known to make requests,
+ * so that it is cheaper to ask first whether they are reached.
+ */
+export function collectNeeds(
+  analysis: Analysis,
+  reader: Reader,
+  places: Iterable<Place>,
+  areRequests: boolean,
+): Collected {
   const found: Collected = {
     ruledOutBy: new Map(),
+    requests: new Set(),
+    placesAt: new Map(),
+    creates: { here: 0, elsewhere: 0 },
     needs: [],
     boundRoles: [],
     unresolved: [],
     calls: [],
     finalizers: [],
   };
-  const creates = { here: 0, elsewhere: 0 };
-  for (const place of places)
-    for (const reading of readPlace(reader, place)) {
-      const { probe, calls } = reading;
-      if (place.name.startsWith("Create") && (probe.goesElsewhere || probe.isClientCall))
-        creates[probe.goesElsewhere ? "elsewhere" : "here"]++;
-      if (!probe.isClientCall && probe.bound.length === 0) continue;
-      const reach = reachOf(analysis, place, calls);
-      const location = locationOf(place);
-      if (reach.level === NO) {
-        found.ruledOutBy.set(lineOf(location), reach.settings);
-        continue;
-      }
-      const chain = chainTo(analysis, place, calls);
-      if (probe.isClientCall) found.calls.push(location);
-      for (const spot of probe.blindSpots) found.unresolved.push({ location, ...spot });
-      for (const role of probe.bound) found.boundRoles.push({ ...role, location, chain, gate: gateOf(reach) });
-      for (const draft of probe.drafts)
-        found.needs.push(...needOf(analysis, place, reading, draft, { reach, location, chain }));
-    }
-  const needs = found.needs.filter((need) => need.cause !== "escalation" || mayWriteRoles(found));
-  return { ...found, needs: creates.elsewhere * 2 > creates.here ? needs.map(doubtedIfUnsent) : needs };
+  for (const place of places) {
+    const reach = areRequests ? analysis.liveness.at(place) : analysis.command.of(place.func);
+    if (reach.level === NO) found.ruledOutBy.set(lineOf(locationOf(place)), reach.settings);
+    else for (const reading of readPlace(reader, place)) addReading(found, analysis, place, reading);
+  }
+  return found;
 }
 
-/** A role may be built only to be printed, compared or deleted. */
-const mayWriteRoles = memoize(({ needs, unresolved }: ProgramNeeds): boolean => {
-  const isWrite = (verb: string): boolean => ["create", "update", "patch"].includes(verb);
-  return (
-    needs.some(
-      ({ cause, resource, verb }) => cause !== "escalation" && /^(cluster)?roles$/.test(resource) && isWrite(verb),
-    ) || unresolved.some(({ verbs }) => verbs?.some(isWrite) ?? true)
-  );
-});
-
-/** An owner reference or a role is seen where it is built, which does not tell with whose credentials it is sent. */
-function doubtedIfUnsent(need: Need): Need {
-  const isUnsent = ["owner-finalizers", "owner-delete", "escalation"].includes(need.cause);
-  return isUnsent
-    ? { ...need, doubt: need.doubt ?? "the program creates many of its objects with other credentials" }
-    : need;
+function addReading(found: Collected, analysis: Analysis, place: Place, reading: Reading): void {
+  const { probe, calls } = reading;
+  if (!probe.isClientCall && !probe.goesElsewhere && probe.bound.length === 0) return;
+  found.requests.add(place);
+  if (place.name.startsWith("Create")) found.creates[probe.goesElsewhere ? "elsewhere" : "here"]++;
+  if (!probe.isClientCall && probe.bound.length === 0) return;
+  const reach = reachOf(analysis, place, calls);
+  const location = locationOf(place);
+  if (reach.level === NO) {
+    found.ruledOutBy.set(lineOf(location), reach.settings);
+    return;
+  }
+  const chain = chainTo(analysis, place, calls);
+  if (probe.isClientCall) found.calls.push(location);
+  for (const spot of probe.blindSpots) found.unresolved.push({ location, ...spot });
+  for (const role of probe.bound) found.boundRoles.push({ ...role, location, chain, gate: gateOf(reach) });
+  for (const need of probe.drafts.flatMap((draft) =>
+    needOf(analysis, place, reading, draft, { reach, location, chain }),
+  )) {
+    const line = lineOf(need.location);
+    found.needs.push(need);
+    found.placesAt.set(line, (found.placesAt.get(line) ?? new Set()).add(place));
+  }
 }
 
 function needOf(

@@ -6,7 +6,7 @@ import type { Flow } from "../go/flow/flow.ts";
 import type { Frame } from "../go/flow/frame.ts";
 import { callersOf } from "../go/flow/parameters.ts";
 import { NO } from "../go/flow/verdict.ts";
-import type { Call, Composite } from "../go/syntax/ast.ts";
+import type { Call, Composite, Expr } from "../go/syntax/ast.ts";
 import { guardsAt, testedBy } from "../go/types/guard.ts";
 import { type Func, lastName, type Site, textOf } from "../go/types/symbols.ts";
 import { declOf, nameOf, typeKey } from "../go/types/type.ts";
@@ -171,13 +171,16 @@ function isPlainlyOther({ checker }: Flow, { func, node }: Site<Call>): boolean 
   }
   const receiver = callee.kind === "method" && !declOf(callee.receiver) ? nameOf(callee.receiver) : undefined;
   const path = callee.kind === "foreign" ? callee.path : receiver?.path;
+  // Every SDK has a Client. One that wraps ours shows by what it is given.
+  const isApiValue = (arg: Expr): boolean => /k8s\.io\/|\/v\d\w*\.\w+$/.test(typeKey(checker.typeOf(arg, func)));
   return (
     path !== undefined &&
     path !== "net/http" &&
     !isModelled(path) &&
     !GENERATED_CLIENT.test(path) &&
     !GENERATED_INFORMER.test(path) &&
-    !/k8s|kube|client|record/i.test(receiver?.name ?? "")
+    !/k8s|kube|record/i.test(receiver?.name ?? "") &&
+    !(/client/i.test(receiver?.name ?? "") && node.args.some(isApiValue))
   );
 }
 

@@ -1,17 +1,19 @@
 // The needs that a container's settings rule out, and the settings that do.
+
 import type { Launch } from "../go/settings/settings.ts";
 import type { Need, ProgramNeeds } from "../model/need.ts";
 import { type Collected, lineOf } from "./collect.ts";
+import type { Place } from "./probes.ts";
 
-/** The needs of one line, if one setting of the launch were not known. */
-export type Retry = (launch: Launch, line: string, setting: string) => Need[];
+/** The needs of some places, if one setting of the launch were not known. */
+export type Retry = (launch: Launch, places: Iterable<Place>, setting: string) => Need[];
 
 function keyOf({ verb, group, resource, location }: Need): string {
   return `${verb} ${resource}.${group} ${lineOf(location)}`;
 }
 
 /** Adds, as switched off, the needs that other settings would bring. */
-export function withSwitchedOff(actual: Collected, possible: ProgramNeeds, launch: Launch, retry: Retry): ProgramNeeds {
+export function withSwitchedOff(actual: Collected, possible: Collected, launch: Launch, retry: Retry): ProgramNeeds {
   const made = new Set(actual.needs.map(keyOf));
   const reached = new Set(actual.calls.map(lineOf));
   const off = possible.needs
@@ -22,7 +24,7 @@ export function withSwitchedOff(actual: Collected, possible: ProgramNeeds, launc
       const line = lineOf(need.location);
       const settings = [...(actual.ruledOutBy.get(line) ?? need.gate.settings)];
       const decides = (setting: string): boolean =>
-        retry(launch, line, setting).some((other) => keyOf(other) === keyOf(need));
+        retry(launch, possible.placesAt.get(line) ?? [], setting).some((other) => keyOf(other) === keyOf(need));
       const deciding = (): string[] => [...new Set([...settings, ...need.gate.settings])].filter(decides);
       return { ...need, doubt, gate: { state: "off", settings, deciding } };
     });

@@ -12,6 +12,8 @@ import { ALWAYS, MAYBE, SOMETIMES, USUAL, type Verdict } from "./verdict.ts";
 export interface Analysis {
   flow: Flow;
   liveness: Liveness;
+  /** What the chosen subcommand can reach, whatever the guards say. It is cheap to ask. */
+  command: Reach;
 }
 
 /** While a value is worked out, the guards of this many callers above a write decide whether the write counts. */
@@ -29,11 +31,12 @@ export function analyze(checker: Checker, main: GoPackage, models: Models, callb
   const everything: Reach = { of: () => ALWAYS, along: () => ALWAYS };
   const isLeftOut = leftOutBy(new Flow(context, everything));
   const common = { memo, graph, isLeftOut: isLeftOut ?? (() => false), enough: MAYBE };
-  let reach = isLeftOut ? new Liveness(common) : everything;
+  const command = isLeftOut ? new Liveness(common) : everything;
+  let reach = command;
   for (let level = 0; level < GUARDED_LEVELS; level++)
     reach = new Liveness({ ...common, flow: () => flow, above: reach });
   const flow: Flow = new Flow(context, shallow(reach));
-  return { flow, liveness: new Liveness({ ...common, flow: () => flow, enough: USUAL }) };
+  return { flow, command, liveness: new Liveness({ ...common, flow: () => flow, enough: USUAL }) };
 }
 
 /** A guard needs values, which need to know what runs, which needs guards. Past a few such turns, everything runs. */

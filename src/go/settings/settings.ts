@@ -45,6 +45,10 @@ export class Settings {
     });
   }
 
+  get isAllOpen(): boolean {
+    return this.open;
+  }
+
   private isOpen(key: string): boolean {
     return this.open || key.split(",", 1)[0] === this.doubted;
   }
