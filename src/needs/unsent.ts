@@ -6,7 +6,8 @@ const UNSENT = ["owner-finalizers", "owner-delete", "escalation"];
 
 export function weighUnsent(found: Collected): Collected {
   const needs = mayWriteRoles(found) ? found.needs : found.needs.filter(({ cause }) => cause !== "escalation");
-  return { ...found, needs: found.creates.elsewhere * 2 > found.creates.here ? needs.map(doubted) : needs };
+  const { here, elsewhere } = found.creates;
+  return { ...found, needs: elsewhere * 2 > here ? needs.map((need) => doubted(need, elsewhere > here * 2)) : needs };
 }
 
 /** A role may be built only to be printed, compared or deleted. */
@@ -19,7 +20,9 @@ function mayWriteRoles({ needs, unresolved }: Collected): boolean {
   );
 }
 
-function doubted(need: Need): Need {
+/** Where nearly all is created with other credentials, the need only keeps a grant from being called unused. */
+function doubted(need: Need, isUnlikely: boolean): Need {
+  if (!UNSENT.includes(need.cause)) return need;
   const doubt = need.doubt ?? "the program creates many of its objects with other credentials";
-  return UNSENT.includes(need.cause) ? { ...need, doubt } : need;
+  return { ...need, doubt, ...(isUnlikely && { gate: { state: "off", settings: [] } }) };
 }

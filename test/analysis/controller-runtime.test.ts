@@ -158,6 +158,19 @@ testOperators({
       _ = metav1.OwnerReference{APIVersion: "v1", Kind: "Secret", Controller: ptr.To(true)}`,
     needs: ["update widgets/finalizers", "update deployments/finalizers", "update services/finalizers"],
   },
+  "adopting an object that exists takes delete on it": {
+    go: `func adopt(ctx context.Context, cs kubernetes.Interface, claim *corev1.PersistentVolumeClaim, owner metav1.OwnerReference) {
+        claim.OwnerReferences = append(claim.OwnerReferences, owner)
+        cs.CoreV1().PersistentVolumeClaims("work").Update(ctx, claim, metav1.UpdateOptions{})
+      }`,
+    main: `adopt(ctx, cs, nil, metav1.OwnerReference{})
+      secret := &corev1.Secret{}; controllerutil.RemoveOwnerReference(&corev1.Pod{}, secret, nil); c.Update(ctx, secret)`,
+    needs: [
+      "update persistentvolumeclaims @work",
+      "delete persistentvolumeclaims @work (doubt)",
+      "update delete secrets",
+    ],
+  },
   "an owner reference that a webhook adds is checked against its caller": {
     go: `type defaulter struct{}
       func (defaulter) Default(ctx context.Context, o runtime.Object) error { return controllerutil.SetControllerReference(&shopv1.Widget{}, o.(*corev1.Pod), nil) }`,

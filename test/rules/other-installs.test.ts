@@ -5,11 +5,11 @@ import { granting, linesOf, need } from "./surveys.ts";
 const BASE = granting([rule("get", "services")]);
 const off = (deciding) => ({ gate: { state: "off", settings: ["--a", "--b"], deciding: () => deciding } });
 
-test("a switched-off request names the setting that decides, and is a note if no single one does", () => {
+test("a switched-off request names the setting that decides, and is a note if it takes several and the install sets one", () => {
   expect(linesOf({ objects: BASE, needs: [need("list nodes", off(["--b"]))] })).toEqual([
     "warning missing-permission: if --b is changed, operator may not list nodes",
   ]);
-  expect(linesOf({ objects: BASE, needs: [need("list nodes", off([]))] })).toEqual([
+  expect(linesOf({ objects: BASE, args: ["--a=false"], needs: [need("list nodes", off([]))] })).toEqual([
     "note missing-permission: if --a and --b are changed, operator may not list nodes",
   ]);
 });

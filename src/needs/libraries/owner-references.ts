@@ -1,8 +1,10 @@
 // The checks that OwnerReferencesPermissionEnforcement makes, which OpenShift turns on.
+
 import { isSame } from "../../go/flow/fields.ts";
 import { compare } from "../../go/flow/operators.ts";
 import { constant, type Value } from "../../go/flow/value.ts";
 import { NO } from "../../go/flow/verdict.ts";
+import { lastName } from "../../go/types/symbols.ts";
 import { each, type Library } from "../library.ts";
 import type { Probe, Target } from "../probe.ts";
 import { objectScopes, UNKNOWN_SCOPE } from "../values/namespaces.ts";
@@ -10,6 +12,9 @@ import { resourcesOf, typeResource } from "../values/objects.ts";
 import { groupsOfApiVersion, kindTargets, paired } from "../values/schema.ts";
 import { argOf, fieldOf, isResult, isUnset } from "../values/terms.ts";
 import { CONTROLLER_RUNTIME } from "./controller-runtime-cache.ts";
+
+const CHANGES_OWNERS = "changing the owners of an object that exists takes delete on it";
+const HAS_OWNER = "the object may have that owner already";
 
 function blockOwner(probe: Probe, targets: Target[], owners: Value[], optional = false): void {
   const reason = "an owner reference that blocks deletion takes update on the owner's finalizers";
@@ -55,18 +60,33 @@ function changeOwners(probe: Probe, index: number): void {
   const isRemoval = probe.name.startsWith("Remove");
   const isChanged =
     isRemoval || (isPassedTo(["Get"], 2) && isPassedTo(["Update", "Patch"], 1) && !isPassedTo(["Create"], 1));
-  const doubt = isRemoval ? undefined : "the object may have that owner already";
-  const reason = "changing the owners of an object that exists takes delete on it";
+  const doubt = isRemoval ? undefined : HAS_OWNER;
+
   for (const target of declared ? [declared] : resourcesOf(probe, objects))
     if (target)
       probe.need(target, ["delete"], {
         cause: "owner-delete",
-        reason,
+        reason: CHANGES_OWNERS,
         scope: objectScopes(probe, objects),
         name: true,
         doubt,
         optional: !isChanged,
       });
+}
+
+/** An update of an object whose references the same function sets by hand, and which it does not create. */
+function adoptByHand(probe: Probe): void {
+  const { flow, frame, node } = probe;
+  const writes = probe.drafts.filter(
+    ({ verb, resource }) => ["update", "patch"].includes(verb) && !resource.includes("/"),
+  );
+  const object = writes.length > 0 ? lastName(probe.args[1]) : undefined;
+  if (object === undefined) return;
+  const text = frame.func.file.text.slice(frame.func.node.start, node.start);
+  const isSet = new RegExp(`\\b${object}\\.(SetOwnerReferences\\(|(ObjectMeta\\.)?OwnerReferences = )`).test(text);
+  const isOwn = flow.checker.bodyOf(frame.func).calls.some(({ callee }) => lastName(callee) === "Create");
+  for (const write of isSet && !isOwn ? writes : [])
+    probe.drafts.push({ ...write, verb: "delete", cause: "owner-delete", reason: CHANGES_OWNERS, doubt: HAS_OWNER });
 }
 
 function controllerRef(probe: Probe): void {
@@ -99,6 +119,8 @@ export const ownerReferences: Library = {
       (probe) => probe.path.startsWith(CONTROLLER_RUNTIME) && changeOwners(probe, 1),
     ),
     NewControllerRef: controllerRef,
+    // These run after the clients' own models, whose conclusions they read.
+    ...each(["Update", "Patch"], adoptByHand),
   },
   literals: { "k8s.io/apimachinery/pkg/apis/meta/v1.OwnerReference": referenceLiteral },
 };

@@ -74,8 +74,7 @@ function certainty(need: Need, { hangsOn }: Shortfall, access: Access): Pick<Gap
     return { severity: "note", condition: "only some names are granted, and this request's name is not known" };
   }
   if (need.gate.state === "off") return { severity: "warning" };
-  // References seldom change once they are set, so a change that is only possible is not worth a warning.
-  if (need.doubt) return { severity: need.cause === "owner-delete" ? "note" : "warning", condition: need.doubt };
+  if (need.doubt) return warning(need.doubt);
   if (need.gate.state === "unsure")
     return warning(`it depends on ${settingNames(need.gate.settings)}, which could not be worked out`);
   if (hangsOn) return warning("it is granted in some namespaces only, and the objects may be in any");
@@ -131,8 +130,11 @@ export function withSwitch(gap: Gap): Gap {
   const switches = deciding?.() ?? settings;
   const name = switches.length > 0 ? settingNames(switches, "or") : settingNames(settings);
   const condition = `as installed, ${switches.length > 0 ? settingNames(switches.slice(0, 1)) : "more than one setting"} keeps this request from being made`;
-  // Nobody gets there by changing one thing.
-  const severity = switches.length > 0 ? gap.severity : "note";
+  // Nobody gets there by changing one thing, and the install has chosen against it in so many words.
+  const { args, env } = gap.workload.invocation;
+  const isChosen = (setting: string): boolean =>
+    setting.slice(1) in env || args.some((arg) => arg?.split("=")[0] === setting);
+  const severity = switches.length === 0 && settings.some(isChosen) ? "note" : gap.severity;
   return { ...gap, severity, condition, setting: { name, effect: "enables" } };
 }
 
