@@ -37,6 +37,8 @@ export interface Finding {
   chain?: ChainStep[];
   /** Why a finding is less than certain, or which setting brings it out. */
   condition?: string;
+  /** The request is not made as things are installed, but would be under another setting. */
+  switchedOff?: true;
   /** The nearest grants, other calls with the same need, and so on. */
   related: RelatedLocation[];
   /** For a teardown hazard, the events that lead to it, in order. */

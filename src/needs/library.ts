@@ -1,5 +1,8 @@
 import type { Probe } from "./probe.ts";
 
+/** What an informer sends. */
+export const LIST_WATCH = ["list", "watch"];
+
 /** Says what one place in the code requests, by telling the probe. It stays silent if the place is not its own. */
 export type Model = (probe: Probe) => void;
 

@@ -47,10 +47,11 @@ export const RULES: Rule[] = [
   unresolvedCall,
 ];
 
-/** Most important first: by severity, an install as it ships before a variant, then by rule and by what is at stake. */
+/** Most important first: by severity, what happens as installed before what another setting brings, then by rule and by what is at stake. */
 export function compareFindings(a: Finding, b: Finding): number {
-  const ranks = ({ severity, installs, rule, category, permissions }: Finding): number[] => [
+  const ranks = ({ severity, installs, rule, category, permissions, switchedOff }: Finding): number[] => [
     SEVERITIES.indexOf(severity),
+    Number(switchedOff === true),
     Number(installs.length > 0 && installs.every(({ variant }) => variant !== undefined)),
     RULES.findIndex(({ name }) => name === rule),
     category === "excess" ? -permissions.reduce((most, permission) => Math.max(most, dangerOf(permission)), 0) : 0,

@@ -2,11 +2,11 @@
 import { elementsOf } from "../../go/flow/collections.ts";
 import type { Scope } from "../../model/need.ts";
 import type { Library } from "../library.ts";
+import { LIST_WATCH } from "../library.ts";
 import type { Probe, Target } from "../probe.ts";
 import { givenName, scopesOf } from "../values/namespaces.ts";
 import { fieldOf, isUnset } from "../values/terms.ts";
 import { builtin } from "./builtin.ts";
-import { LIST_WATCH } from "./controller-runtime-client.ts";
 
 const WEBHOOK_TYPES: Record<string, Target> = {
   Validating: builtin("admissionregistration.k8s.io", "validatingwebhookconfigurations"),

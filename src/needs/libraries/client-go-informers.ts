@@ -3,7 +3,7 @@
 import type { Value } from "../../go/flow/value.ts";
 import { pluralOf } from "../../kube/catalog.ts";
 import type { Scope } from "../../model/need.ts";
-import { each, type Library } from "../library.ts";
+import { each, LIST_WATCH, type Library } from "../library.ts";
 import type { Probe, Target } from "../probe.ts";
 import { typedClientOf } from "../values/clientsets.ts";
 import { isElsewhere } from "../values/clusters.ts";
@@ -13,7 +13,6 @@ import { resourceTargets } from "../values/schema.ts";
 import { narrowing, type Selector, selectorOf, selectorOfOptions } from "../values/selectors.ts";
 import { argOf, isResult, lineage, restOf, textsOf } from "../values/terms.ts";
 import { restTargets } from "./client-go-rest.ts";
-import { LIST_WATCH } from "./controller-runtime-client.ts";
 
 function inform(probe: Probe, found: (Target | undefined)[], scope: Scope[], selector: Selector): void {
   const namespace = selector.get("metadata.namespace");

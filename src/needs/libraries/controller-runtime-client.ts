@@ -1,76 +1,25 @@
 // Requests through controller-runtime's client.
-
 import { judgeSite } from "../../go/flow/conditions.ts";
 import type { Value } from "../../go/flow/value.ts";
 import { MAYBE } from "../../go/flow/verdict.ts";
-import { nameOf } from "../../go/types/type.ts";
 import type { Scope } from "../../model/need.ts";
-import { each, type Library, type Model } from "../library.ts";
+import { each, LIST_WATCH, type Library, type Model } from "../library.ts";
 import type { Probe, Request, Target } from "../probe.ts";
+import { CONTROLLER_RUNTIME, startsInformers, watchOf } from "../values/caches.ts";
+import {
+  type Client,
+  cachesUnstructured,
+  calledClients,
+  clientsOf,
+  distinctClients,
+  isHere,
+  isOptedOut,
+} from "../values/clients.ts";
 import { CLUSTER, glance, objectName, objectScopes, scopesOf, UNKNOWN_SCOPE } from "../values/namespaces.ts";
 import { isUnstructured, resourcesOf, typeResource } from "../values/objects.ts";
 import { narrowing, selectorOf } from "../values/selectors.ts";
 import { argOf, fieldOf, isResult, isUnset, parentOf, pathOf, textOf, typeName } from "../values/terms.ts";
 import { wrapsClient } from "../values/wrappers.ts";
-import {
-  type Client,
-  CONTROLLER_RUNTIME,
-  cachesUnstructured,
-  clientsOf,
-  isOptedOut,
-  startsInformers,
-  watchOf,
-} from "./controller-runtime-cache.ts";
-
-export const LIST_WATCH = ["list", "watch"];
-
-/** The clients that a method is called on. None means that the call is someone else's. */
-function calledClients(probe: Probe, objectIndex: number, receivers = probe.receivers()): Client[] {
-  const clients = clientsOf(probe, receivers);
-  if (clients.length > 0) return distinctClients(probe, clients);
-  // A receiver that could not be traced is still a client if it is handed an API object in just the client's way.
-  const isLost = receivers.some(
-    (value) =>
-      value.kind !== "instance" &&
-      !isOtherHelper(value) &&
-      (value.type.kind !== "foreign" || pathOf(value).startsWith(CONTROLLER_RUNTIME)),
-  );
-  const takesOptions = probe.args.some((_, index) =>
-    /^(Create|Update|Patch|Delete|Get|List|Apply)Options$/.test(nameOf(probe.argType(index))?.name ?? ""),
-  );
-  const usesRuntime = probe.module.version(CONTROLLER_RUNTIME) !== undefined;
-  return isLost &&
-    usesRuntime &&
-    !takesOptions &&
-    !probe.hasOwnImplementation &&
-    typeResource(probe, probe.argType(objectIndex))
-    ? [{ kind: "unknown" }]
-    : [];
-}
-
-/** What another library makes may take objects just as a client does, and send something else. */
-function isOtherHelper(value: Value): boolean {
-  return (
-    value.kind === "result" &&
-    value.callee.kind === "foreign" &&
-    !/client|reader/i.test(`${value.callee.path} ${value.callee.name}`)
-  );
-}
-
-export function distinctClients(probe: Probe, clients: Client[]): Client[] {
-  const keyOf = (client: Client): unknown =>
-    "cache" in client
-      ? ((client.kind === "cache" ? client.cache.options[0] : client.cache.manager[0]) ?? client.kind)
-      : `${client.kind} ${"namespace" in client}`;
-  const unique = [...new Map(clients.map((client) => [keyOf(client), client])).values()];
-  if (unique.some(({ kind }) => kind === "elsewhere")) probe.mayGoElsewhere(unique.length > 1);
-  const traced = unique.filter(({ kind }) => kind !== "unknown");
-  return probe.several(traced.length > 0 ? traced : unique);
-}
-
-function isHere(clients: Client[]): boolean {
-  return clients.some(({ kind }) => kind !== "elsewhere");
-}
 
 /** A get or a list, which is a list and a watch wherever a cache serves it. */
 export function read(

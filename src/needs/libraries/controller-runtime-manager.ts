@@ -2,23 +2,16 @@
 import { compare } from "../../go/flow/operators.ts";
 import { constant, type Value } from "../../go/flow/value.ts";
 import { chosenBy, NO } from "../../go/flow/verdict.ts";
-import { each, type Library } from "../library.ts";
+import { each, LIST_WATCH, type Library } from "../library.ts";
 import type { Probe, Target } from "../probe.ts";
+import { type Cache, CONTROLLER_RUNTIME, cachesOf, managersOfBuilder, watchOf } from "../values/caches.ts";
+import { clientsOf } from "../values/clients.ts";
 import { isElsewhere } from "../values/clusters.ts";
 import { givenName, ownNamespace, scopesOf } from "../values/namespaces.ts";
 import { resourcesOf, typeResource } from "../values/objects.ts";
 import { kindTargets } from "../values/schema.ts";
 import { fieldOf, isUnset, textsOf } from "../values/terms.ts";
 import { delegatedReviews } from "./apiserver.ts";
-import {
-  type Cache,
-  CONTROLLER_RUNTIME,
-  cachesOf,
-  clientsOf,
-  managersOfBuilder,
-  watchOf,
-} from "./controller-runtime-cache.ts";
-import { LIST_WATCH } from "./controller-runtime-client.ts";
 import { CORE_EVENTS } from "./events.ts";
 import { holdLock } from "./leader-election.ts";
 

@@ -1,10 +1,10 @@
 // sig-storage-lib-external-provisioner, which runs a volume provisioner's whole control loop.
 import type { Library } from "../library.ts";
+import { LIST_WATCH } from "../library.ts";
 import type { Probe } from "../probe.ts";
 import { CLUSTER } from "../values/namespaces.ts";
 import { argOf, isResult } from "../values/terms.ts";
 import { builtin } from "./builtin.ts";
-import { LIST_WATCH } from "./controller-runtime-client.ts";
 import { CORE_EVENTS } from "./events.ts";
 import { holdLock } from "./leader-election.ts";
 

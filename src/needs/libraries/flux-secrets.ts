@@ -1,9 +1,9 @@
 // Flux's helpers that read credentials through the client that they are given.
 import type { Library } from "../library.ts";
 import type { Probe } from "../probe.ts";
+import { clientsOf, distinctClients } from "../values/clients.ts";
 import { builtin } from "./builtin.ts";
-import { clientsOf } from "./controller-runtime-cache.ts";
-import { distinctClients, read } from "./controller-runtime-client.ts";
+import { read } from "./controller-runtime-client.ts";
 
 const SECRETS = "github.com/fluxcd/pkg/runtime/secrets";
 

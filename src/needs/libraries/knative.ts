@@ -3,11 +3,10 @@
 import { constant } from "../../go/flow/value.ts";
 import { pluralOf } from "../../kube/catalog.ts";
 import type { Scope } from "../../model/need.ts";
-import { each, type Library } from "../library.ts";
+import { each, LIST_WATCH, type Library } from "../library.ts";
 import type { Probe, Target } from "../probe.ts";
 import { CLUSTER, scopesOf, UNKNOWN_SCOPE } from "../values/namespaces.ts";
 import { builtin } from "./builtin.ts";
-import { LIST_WATCH } from "./controller-runtime-client.ts";
 import { CORE_EVENTS } from "./events.ts";
 import { holdLock } from "./leader-election.ts";
 

@@ -7,11 +7,11 @@ import { NO } from "../../go/flow/verdict.ts";
 import { lastName } from "../../go/types/symbols.ts";
 import { each, type Library } from "../library.ts";
 import type { Probe, Target } from "../probe.ts";
+import { CONTROLLER_RUNTIME } from "../values/caches.ts";
 import { objectScopes, UNKNOWN_SCOPE } from "../values/namespaces.ts";
 import { resourcesOf, typeResource } from "../values/objects.ts";
 import { groupsOfApiVersion, kindTargets, paired } from "../values/schema.ts";
 import { argOf, fieldOf, isResult, isUnset } from "../values/terms.ts";
-import { CONTROLLER_RUNTIME } from "./controller-runtime-cache.ts";
 
 const CHANGES_OWNERS = "changing the owners of an object that exists takes delete on it";
 const HAS_OWNER = "the object may have that owner already";

@@ -127,7 +127,7 @@ function joined(refusals: [Refusal, ...Refusal[]], access: Access): Gap {
 /** Names the setting that keeps a switched-off request from being made. */
 export function withSwitch(gap: Gap): Gap {
   const { settings, deciding } = gap.need.gate;
-  const switches = deciding?.() ?? settings;
+  const switches = settings.length === 1 ? settings : (deciding?.() ?? settings);
   const name = switches.length > 0 ? settingNames(switches, "or") : settingNames(settings);
   const condition = `as installed, ${switches.length > 0 ? settingNames(switches.slice(0, 1)) : "more than one setting"} keeps this request from being made`;
   // Nobody gets there by changing one thing, and the install has chosen against it in so many words.

@@ -76,6 +76,7 @@ function describe(gaps: [Gap, ...Gap[]], survey: Survey, wording: GapWording): D
     reason: need.reason,
     chain: need.chain,
     ...(condition && { condition }),
+    ...(setting?.effect === "enables" && { switchedOff: true }),
     related: [
       ...(nearest ? [nearestGrant(gap, nearest)] : []),
       ...grantedElsewhere(gap, survey),
