@@ -1,12 +1,9 @@
 import type { Catalog } from "../kube/catalog.ts";
 import { groupOf, type KubeObject, listAt, textAt } from "../kube/object.ts";
 import { isBinding } from "../kube/validation.ts";
-import type { Manifest } from "../model/install.ts";
+import { ASSUMED_NAMESPACE, type Manifest } from "../model/install.ts";
 import { accountOf, isWorkload } from "../model/pods.ts";
 import type { ReadContext } from "./source.ts";
-
-/** Not `default`: a binding that forgets its namespace would then work by luck. */
-export const ASSUMED_NAMESPACE = "operator-system";
 
 /** The service accounts among a binding's subjects. Any other object has none. */
 export function boundAccounts(object: KubeObject): { name: string; namespace?: string }[] {

@@ -2,9 +2,10 @@ import { posix } from "node:path";
 import { type FieldPath, isRecord, type KubeObject, listAt, textAt, valueAt } from "../kube/object.ts";
 import { rbacGroup } from "../kube/validation.ts";
 import type { Install, Manifest } from "../model/install.ts";
+import { ASSUMED_NAMESPACE } from "../model/install.ts";
 import { newestOfEach } from "./layout.ts";
 import { readManifests } from "./manifests.ts";
-import { ASSUMED_NAMESPACE, boundAccounts, inNamespace } from "./namespace.ts";
+import { boundAccounts, inNamespace } from "./namespace.ts";
 import { isYaml, type Repository } from "./repository.ts";
 import { type InstallSource, type ReadContext, type Reading, unreadable, wantsVariants } from "./source.ts";
 

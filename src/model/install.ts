@@ -53,3 +53,6 @@ export interface ReadProblem {
   message: string;
   remedy: string;
 }
+
+/** Where nothing names a namespace. Not `default`: a binding that forgets its namespace would then work by luck. */
+export const ASSUMED_NAMESPACE = "operator-system";

@@ -10,8 +10,11 @@ export type Model = (probe: Probe) => void;
 export interface Library {
   /** Its import paths. They are not read even when vendored, and handing them a client is no blind spot. */
   packages: RegExp;
-  /** Methods that it calls on values that it is given. */
-  callbacks?: string[];
+  /**
+   * Methods that it calls on values that it is given, each with a pattern for the text of its signature. That keeps
+   * an unused `Delete` of the project's own from being taken for an event handler.
+   */
+  callbacks?: Record<string, RegExp>;
   /** By the name of a function or method. */
   calls?: Record<string, Model>;
   /** For functions and methods whose names follow a pattern. */
@@ -20,7 +23,7 @@ export interface Library {
   literals?: Record<string, Model>;
 }
 
-/** The same model under several names. */
-export function each(names: string[], model: Model): Record<string, Model> {
-  return Object.fromEntries(names.map((name) => [name, model]));
+/** The same entry under several names. */
+export function each<Entry>(names: string[], entry: Entry): Record<string, Entry> {
+  return Object.fromEntries(names.map((name) => [name, entry]));
 }

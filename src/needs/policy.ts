@@ -3,8 +3,9 @@
 import type { CallbackPolicy } from "../go/flow/graph-builder.ts";
 import type { GoPackage } from "../go/program/package.ts";
 import type { ReadingPolicy } from "../go/types/names.ts";
+import { type Func, textOf } from "../go/types/symbols.ts";
+import { groupBy } from "../model/collections.ts";
 import { isModelled, LIBRARIES } from "./libraries/index.ts";
-import { wrapsClient } from "./values/wrappers.ts";
 
 const USES_CLIENT = /^(k8s\.io\/client-go|sigs\.k8s\.io\/controller-runtime)(\/|$)/;
 const META = "k8s.io/apimachinery/pkg/apis/meta/v1";
@@ -38,11 +39,22 @@ export function readingPolicy(isOwn: (importPath: string) => boolean): ReadingPo
   };
 }
 
-const CALLED = new Set(LIBRARIES.flatMap(({ callbacks }) => callbacks ?? []));
+const CALLED = groupBy(
+  LIBRARIES.flatMap(({ callbacks = {} }) => Object.entries(callbacks)),
+  ([name]) => name,
+);
+
+function isCalled(name: string, method: Func): boolean {
+  const patterns = CALLED.get(name);
+  if (!patterns || !method.signature) return false;
+  const signature = textOf({ func: method, node: method.signature })
+    .replace(/^[^(]*/, "")
+    .replace(/\s+/g, " ");
+  return patterns.some(([, pattern]) => pattern.test(signature));
+}
 
 export const CALLBACKS: CallbackPolicy = {
-  // An event handler has a `Create` and an `Update` too.
-  isCalled: (name, method) => CALLED.has(name) && !wrapsClient(method),
+  isCalled,
   matters: (path) => /k8s\.io\/|knative\.dev\/|\/clientset\b/.test(path) || isModelled(path),
   isKnown: (path) =>
     isStandard(path) ||

@@ -85,7 +85,7 @@ testOperators({
       func newService(c client.Client) server.Service { return &service{c} }
       func (s *service) HandleUpdate(ctx context.Context) { s.c.Update(ctx, &corev1.Pod{}) }`,
     main: `server.New().Register(newService(c))`,
-    needs: ["update pods"],
+    needs: ["update pods (unsure)"],
   },
   "a reverse proxy to the API server may send anything": {
     imports: { httputil: "net/http/httputil" },

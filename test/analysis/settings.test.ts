@@ -254,6 +254,24 @@ testOperators({
     args: ["migrate"],
     needs: ["create jobs"],
   },
+  "kingpin's subcommands": {
+    imports: { kingpin: "github.com/alecthomas/kingpin/v2" },
+    main: `app := kingpin.New("operator", ""); serve := app.Command("serve", ""); migrate := app.Command("migrate", "").Hidden()
+      switch kingpin.MustParse(app.Parse(os.Args[1:])) { case serve.FullCommand(): ${POD}; case migrate.FullCommand(): ${JOB} }`,
+    args: ["serve", "--debug"],
+    needs: ["create pods"],
+  },
+  "kong's subcommands": {
+    imports: { kong: "github.com/alecthomas/kong" },
+    go: `type serve struct{}
+      func (s *serve) Run(ctx context.Context, c client.Client) { ${POD} }
+      type migrate struct{}
+      func (m *migrate) Run(ctx context.Context, c client.Client) { ${JOB} }
+      type commands struct { Serve serve \`cmd:""\`; Migrate migrate \`cmd:""\` }`,
+    main: `kong.Parse(&commands{}).Run(ctx, c)`,
+    args: ["serve"],
+    needs: ["create pods"],
+  },
   "a subcommand that is told from the arguments by hand": {
     main: `switch os.Args[1] { case "serve": ${POD}; case "migrate": ${JOB} }`,
     args: ["serve"],

@@ -171,6 +171,15 @@ testOperators({
     files: { "main_test.go": `func init() { var c client.Client; c.Delete(nil, &corev1.Secret{}) }` },
     needs: ["create pods"],
   },
+  "an unused method is no callback just for its name": {
+    go: `type pods struct{ c client.Client }
+      func (p pods) Create(ctx context.Context, pod *corev1.Pod) error { return p.c.Create(ctx, pod) }
+      func (p pods) Delete(ctx context.Context, pod *corev1.Pod) error { return p.c.Delete(ctx, pod) }
+      func (p pods) Update(e event.UpdateEvent) bool { return p.c.Update(nil, &corev1.Pod{}) == nil }`,
+    imports: { event: "sigs.k8s.io/controller-runtime/pkg/event" },
+    main: `pods{c}.Create(ctx, nil)`,
+    needs: ["create update pods"],
+  },
   "a call on a parameter that is always nil": {
     go: `func token(ctx context.Context, mgr manager.Manager) { mgr.GetClient().Get(ctx, client.ObjectKey{}, &corev1.Secret{}) }`,
     main: `token(ctx, nil); c.Create(ctx, &corev1.Pod{})`,

@@ -86,6 +86,12 @@ test("grants are as narrow as the needs", () => {
   ]);
 });
 
+test("a fixed namespace may be the one to install in, unless the install's own is known", () => {
+  const needs = [need("list pods", inNamespace("shop"))];
+  const within = (namespace) => severities({ namespace, objects: granting([rule("list", "pods")], namespace), needs });
+  expect([within("operator-system"), within("app")]).toEqual([["warning"], ["error"]]);
+});
+
 test("a node has what the Node authorizer gives", () => {
   const needs = [
     need("list services"),

@@ -1,4 +1,5 @@
 import { settingResult } from "../settings/flags.ts";
+import { kingpinCommand } from "../settings/kingpin-commands.ts";
 import type { Call, Expr, Return } from "../syntax/ast.ts";
 import { type Func, lastName } from "../types/symbols.ts";
 import { pointee, type Type, UNKNOWN_TYPE } from "../types/type.ts";
@@ -140,7 +141,10 @@ export function resultsOf(flow: Flow, call: Call, frame: Frame, index: number): 
   for (const term of terms) {
     const result: Result = { kind: "result", type: UNKNOWN_TYPE, taint: UNTAINTED, callee: term, call, frame, index };
     values.push(
-      ...(standardResult(flow, result) ?? settingResult(flow, result) ?? flow.models.result(flow, result) ?? [result]),
+      ...(standardResult(flow, result) ??
+        settingResult(flow, result) ??
+        kingpinCommand(flow, result) ??
+        flow.models.result(flow, result) ?? [result]),
     );
   }
   return typed(open || isTooMuch || values.length === 0 ? [...values, ...unknownOf(flow, type, frame)] : values, type);

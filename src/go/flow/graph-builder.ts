@@ -1,4 +1,5 @@
 import type { GoPackage } from "../program/package.ts";
+import { taggedCommands } from "../settings/tags.ts";
 import type { Call, Composite, Expr, Ident, Node, Selector } from "../syntax/ast.ts";
 import type { Checker } from "../types/checker.ts";
 import { type Func, lastName, type Site, type TypeDecl, type Write } from "../types/symbols.ts";
@@ -87,6 +88,8 @@ class GraphBuilder {
     // A struct holds a value of each struct that is a field of it.
     for (const field of this.checker.types.fieldsOf(type))
       if (field.type.kind === "named") this.make(field.type, decl, undefined);
+    for (const { run } of taggedCommands(this.checker, decl))
+      this.link({ kind: "callback", from: decl, node: undefined, to: run });
     for (const name of this.methodSet(type, new Set())) {
       this.typesByMethod.add(name, decl);
       for (const use of this.methodUses.get(name)) this.dispatch(use, name, decl);
@@ -180,9 +183,10 @@ class GraphBuilder {
   private linkUncalledCallbacks(decl: TypeDecl): void {
     const isExposed = this.exposed.has(decl) || this.implementsUnknown(decl);
     for (const [name, to] of decl.methods) {
-      if (!this.callbacks.isCalled(name, to) && !(isExposed && /^[A-Z]/.test(name))) continue;
+      const isCalled = this.callbacks.isCalled(name, to);
+      if (!isCalled && !(isExposed && /^[A-Z]/.test(name))) continue;
       if (this.graph.incoming.get(to).every(({ kind }) => kind === "guess"))
-        this.link({ kind: "callback", from: decl, node: undefined, to });
+        this.link({ kind: isCalled ? "callback" : "exposure", from: decl, node: undefined, to });
     }
   }
 

@@ -8,9 +8,10 @@ export type Vertex = Func | TypeDecl;
 export interface Edge {
   /**
    * `dispatch` goes through an interface. `guess` goes through a foreign type, which may not be an interface at all,
-   * so it holds only if the receiver's value bears it out. `callback` is a method that foreign code calls.
+   * so it holds only if the receiver's value bears it out. `callback` is a method that foreign code calls, and
+   * `exposure` one that an unknown library is able to call.
    */
-  kind: "root" | "call" | "dispatch" | "guess" | "reference" | "callback" | "make";
+  kind: "root" | "call" | "dispatch" | "guess" | "reference" | "callback" | "exposure" | "make";
   from: Vertex | undefined;
   /** The place in `from`, if that is a function. */
   node: Node | undefined;

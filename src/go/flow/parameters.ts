@@ -106,7 +106,9 @@ export function callersOf(flow: Flow, callee: Func): Callers {
     const indirect = held.length > 0 ? valueCallers(flow, callee) : [];
     const isCalledUnseen = held.length < references.length || (held.length > 0 && indirect.length === 0);
     const open =
-      isCalledUnseen || edges.some(({ kind }) => kind === "callback") || callers.length + indirect.length === 0;
+      isCalledUnseen ||
+      edges.some(({ kind }) => kind === "callback" || kind === "exposure") ||
+      callers.length + indirect.length === 0;
     return { callers: [...callers, ...indirect], open };
   });
 }

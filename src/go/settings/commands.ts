@@ -5,8 +5,9 @@ import { stringsOf, type Value } from "../flow/value.ts";
 import type { Node } from "../syntax/ast.ts";
 import { type Func, lastName, type Site, spans } from "../types/symbols.ts";
 import { nameOf } from "../types/type.ts";
+import { taggedCommands } from "./tags.ts";
 
-/** A cobra or urfave/cli command, and the code that only it leads to. */
+/** A cobra, urfave/cli or kong command, and the code that only it leads to. */
 interface Command {
   names: string[];
   isSubcommand: boolean;
@@ -91,5 +92,8 @@ function findCommands(flow: Flow): Command[] {
     const names = words(flow.valuesAt({ func, node: source.expr }));
     return owners.length > 0 ? [{ names, isSubcommand: owners.some(isChild), func, literal: undefined }] : [];
   });
-  return [...written, ...renamed];
+  const tagged = [...graph.incoming.entries()]
+    .flatMap(([vertex]) => (vertex.kind === "type" ? taggedCommands(checker, vertex) : []))
+    .map(({ name, run }): Command => ({ names: [name], isSubcommand: true, func: run, literal: undefined }));
+  return [...written, ...renamed, ...tagged];
 }

@@ -1,8 +1,9 @@
 import { posix } from "node:path";
 import { isBinding } from "../../kube/validation.ts";
 import type { Install } from "../../model/install.ts";
+import { ASSUMED_NAMESPACE } from "../../model/install.ts";
 import { isWorkload } from "../../model/pods.ts";
-import { ASSUMED_NAMESPACE, namespacesBound } from "../namespace.ts";
+import { namespacesBound } from "../namespace.ts";
 import { type InstallSource, type ReadContext, type Reading, unreadable, wantsVariants } from "../source.ts";
 import type { ToolResult } from "../workshop.ts";
 import { type Chart, loadChart } from "./chart.ts";

@@ -131,7 +131,13 @@ function listWatch(probe: Probe): void {
 
 export const clientGoInformers: Library = {
   packages: /^k8s\.io\/client-go\//,
-  callbacks: ["OnAdd", "OnUpdate", "OnDelete", "List", "Watch", "ListWithContext", "WatchWithContext"],
+  callbacks: {
+    ...each(["OnAdd", "OnUpdate", "OnDelete"], /any|interface/),
+    ...each(
+      ["List", "Watch", "ListWithContext", "WatchWithContext"],
+      /ListOptions\) \((runtime\.Object|watch\.Interface)/,
+    ),
+  },
   calls: {
     ...each(["Informer", "Lister", "TypedInformer"], register),
     ForResource: forResource,

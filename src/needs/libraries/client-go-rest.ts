@@ -235,7 +235,7 @@ function proxy(probe: Probe): void {
 
 export const clientGoRest: Library = {
   packages: /^k8s\.io\/client-go\//,
-  callbacks: ["ServeHTTP", "RoundTrip", "Collect"],
+  callbacks: { ServeHTTP: /Request/, RoundTrip: /Request/, Collect: /Metric/ },
   calls: {
     ...each(["Do", "DoRaw", "Stream", "Watch"], run),
     ...each(

@@ -1,7 +1,9 @@
 // Requests through controller-runtime's client.
+
 import { judgeSite } from "../../go/flow/conditions.ts";
 import type { Value } from "../../go/flow/value.ts";
 import { MAYBE } from "../../go/flow/verdict.ts";
+import { type Func, lastName } from "../../go/types/symbols.ts";
 import type { Scope } from "../../model/need.ts";
 import { each, LIST_WATCH, type Library, type Model } from "../library.ts";
 import type { Probe, Request, Target } from "../probe.ts";
@@ -19,7 +21,6 @@ import { CLUSTER, glance, objectName, objectScopes, scopesOf, UNKNOWN_SCOPE } fr
 import { isUnstructured, resourcesOf, typeResource } from "../values/objects.ts";
 import { narrowing, selectorOf } from "../values/selectors.ts";
 import { argOf, fieldOf, isResult, isUnset, parentOf, pathOf, textOf, typeName } from "../values/terms.ts";
-import { wrapsClient } from "../values/wrappers.ts";
 
 /** A get or a list, which is a list and a watch wherever a cache serves it. */
 export function read(
@@ -150,6 +151,13 @@ function applyCreates(probe: Probe, target: Target, request: Partial<Request>): 
     doubt: "the object may always exist by then",
     optional: isPresent,
   });
+}
+
+/** Whether this is a method of the project's own wrapper of a client, which takes an object and then options. */
+function wrapsClient({ owner, name, signature }: Func): boolean {
+  const [, object, ...rest] = signature?.params ?? [];
+  const isVerb = owner !== undefined && /\.(List|Watch|Create|Update|Patch|Delete)$/.test(name);
+  return isVerb && /^Object(List)?$/.test(lastName(object?.type) ?? "") && rest.at(-1)?.type.kind === "Ellipsis";
 }
 
 /** A wrapper's `Delete` is given every kind that the program deletes, and may patch only some of them first. */

@@ -49,6 +49,9 @@ function finalize(probe: Probe): void {
 
 export const crossplane: Library = {
   packages: RUNTIME,
-  callbacks: ["Connect", "Observe", "Disconnect", "Initialize", "ResolveReferences"],
+  callbacks: {
+    ...each(["Connect", "Observe", "Create", "Update", "Delete", "Initialize"], /Managed|managed\./),
+    ResolveReferences: /Reader/,
+  },
   calls: { NewReconciler: managedReconciler, Apply: apply, ...each(["AddFinalizer", "RemoveFinalizer"], finalize) },
 };

@@ -1,6 +1,5 @@
 // sig-storage-lib-external-provisioner, which runs a volume provisioner's whole control loop.
-import type { Library } from "../library.ts";
-import { LIST_WATCH } from "../library.ts";
+import { each, LIST_WATCH, type Library } from "../library.ts";
 import type { Probe } from "../probe.ts";
 import { CLUSTER } from "../values/namespaces.ts";
 import { argOf, isResult } from "../values/terms.ts";
@@ -34,6 +33,9 @@ function controller(probe: Probe): void {
 
 export const externalProvisioner: Library = {
   packages: PROVISIONER,
-  callbacks: ["Provision", "ShouldProvision", "ShouldDelete", "SupportsBlock"],
+  callbacks: {
+    Provision: /ProvisionOptions/,
+    ...each(["Delete", "ShouldDelete", "ShouldProvision"], /\.PersistentVolume/),
+  },
   calls: { NewProvisionController: controller },
 };

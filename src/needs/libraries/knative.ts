@@ -106,7 +106,11 @@ function webhook(probe: Probe): void {
 
 export const knative: Library = {
   packages: /^knative\.dev\/pkg(\/|$)|\/injection\/(client|informers|reconciler)(\/|$)/,
-  callbacks: ["ReconcileKind", "FinalizeKind", "ObserveKind", "ObserveDeletion", "Promote", "Validate", "SetDefaults"],
+  callbacks: {
+    ...each(["ReconcileKind", "FinalizeKind", "ObserveKind", "ObserveDeletion", "Promote"], /./),
+    Validate: /FieldError/,
+    SetDefaults: /Context/,
+  },
   calls: {
     Get: injectedInformer,
     NewImpl: reconciler,

@@ -5,6 +5,7 @@ import { userName } from "../../kube/subject.ts";
 import { removedResources } from "../../kube/unserved.ts";
 import { groupBy, uniqueBy } from "../../model/collections.ts";
 import type { Grant, Severity } from "../../model/finding.ts";
+import { ASSUMED_NAMESPACE } from "../../model/install.ts";
 import type { Need, NeedCause } from "../../model/need.ts";
 import { SEVERITIES } from "../../model/severity.ts";
 import type { Workload } from "../../model/workload.ts";
@@ -45,7 +46,7 @@ export function gapsIn(access: Access, catalog: Catalog): Gap[] {
         // Where a setting is off, what it would do to the scope is not known either.
         if (need.gate.state === "off" && (need.doubt || access.rulesGiving(workload.subject, need).length > 0))
           continue;
-        refusals.push({ ...shortfall, workload, need, ...certainty(need, shortfall, access) });
+        refusals.push({ ...shortfall, workload, need, ...certainty(need, shortfall, workload, access) });
       }
     }
   }
@@ -67,7 +68,12 @@ export function isConditional({ needs }: Gap): boolean {
   return needs.every(({ conditional, doubt, gate }) => conditional || doubt || gate.state !== "on");
 }
 
-function certainty(need: Need, { hangsOn }: Shortfall, access: Access): Pick<Gap, "severity" | "condition"> {
+function certainty(
+  need: Need,
+  { hangsOn }: Shortfall,
+  workload: Workload,
+  access: Access,
+): Pick<Gap, "severity" | "condition"> {
   const warning = (condition: string): Pick<Gap, "severity" | "condition"> => ({ severity: "warning", condition });
 
   if (hangsOn === "name") {
@@ -78,11 +84,23 @@ function certainty(need: Need, { hangsOn }: Shortfall, access: Access): Pick<Gap
   if (need.gate.state === "unsure")
     return warning(`it depends on ${settingNames(need.gate.settings)}, which could not be worked out`);
   if (hangsOn) return warning("it is granted in some namespaces only, and the objects may be in any");
+  const home = expectedNamespace(need, workload, access);
+  if (home) return warning(`the program expects namespace ${home}, so all is well if that is where it is installed`);
   if (removedResources.some(({ group, plural }) => group === need.group && plural === need.resource)) {
     return warning("current clusters no longer serve this resource");
   }
   if (access.install.partial) return warning("part of this install could not be read, and may grant it");
   return { severity: "error" };
+}
+
+/** A fixed namespace that the project may mean to be installed in, where the install itself leaves that to the user. */
+function expectedNamespace(need: Need, { subject }: Workload, access: Access): string | undefined {
+  const { namespace, variant } = access.install;
+  if (namespace !== ASSUMED_NAMESPACE || variant !== undefined || need.scope.kind !== "namespace") return undefined;
+  const isGrantedAtHome = access.rulesGiving(subject, need).some(({ binding }) => binding.namespace === namespace);
+  return isGrantedAtHome && need.scope.name !== namespace && need.scope.name !== "default"
+    ? need.scope.name
+    : undefined;
 }
 
 /** A line that makes the request itself is the easiest to recognize. */
