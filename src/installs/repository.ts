@@ -15,6 +15,8 @@ export class Repository implements SourceFiles {
   /** The files that were wanted and could not be read. */
   readonly problems: ReadProblem[] = [];
   private readonly bounds: string[];
+  /** The same paths. They are known to be plain files inside the repository, which spares asking again. */
+  private readonly crawled: ReadonlySet<string>;
   private readonly texts = new Map<string, string | undefined>();
 
   /** `edits` stand in for the files that they name. */
@@ -28,6 +30,7 @@ export class Repository implements SourceFiles {
     this.root = realpathSync(dir);
     this.bounds = [checkoutOf(this.root) ?? this.root];
     this.paths = this.crawl(".", ignoredByGit(this.root)).sort();
+    this.crawled = new Set(this.paths);
   }
 
   /** The files that may belong to the project. No link is followed. */
@@ -59,6 +62,7 @@ export class Repository implements SourceFiles {
 
   /** What is at a path. A link that leads out of the repository, or nowhere, counts as nothing. */
   typeOf(path: string): "file" | "folder" | undefined {
+    if (this.crawled.has(path)) return "file";
     try {
       const stats = statSync(this.absolute(path), { throwIfNoEntry: false });
       if (!stats || !this.isInside(realpathSync.native(this.absolute(path)))) return undefined;
@@ -71,7 +75,7 @@ export class Repository implements SourceFiles {
 
   /** Where a file really is, if its path goes through a link. */
   realPath(path: string): string {
-    return this.relative(realpathSync.native(this.absolute(path)));
+    return this.crawled.has(path) ? path : this.relative(realpathSync.native(this.absolute(path)));
   }
 
   /** Every file under a folder, as Helm or kubectl would find them: through links, and ignored or not. */

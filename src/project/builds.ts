@@ -95,7 +95,10 @@ function programAt(target: string, file: string, programs: Program[]): Program |
 }
 
 function recipeOf(file: string, text: string, binaries: Binary[], programs: Program[]): ImageRecipe {
-  const dockerfile = DockerfileParser.parse(text);
+  // The parser is slow on long RUN instructions, which say nothing of how the image starts.
+  const dockerfile = DockerfileParser.parse(
+    text.replace(/^RUN (?:.*\\\r?\n)*.*/gm, (run) => (run.includes("<<") ? run : "")),
+  );
   const wordsOf = (instruction?: JSONInstruction): string[] => {
     const quoted = instruction?.getJSONStrings().map((word) => word.getJSONValue()) ?? [];
     return quoted.length > 0 ? quoted : (shellCommands(instruction?.getArgumentsContent() ?? "", () => "_")[0] ?? []);

@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import type { RoleSet } from "../model/refusal.ts";
+import { shortHash } from "./digest.ts";
 import { rolesYaml } from "./roles.ts";
 
 /** Roles and bindings that `kubectl apply` accepts; "" when there is nothing to grant. */
@@ -10,8 +10,6 @@ export function roleSetsYaml(sets: RoleSet[]): string {
 /** The name depends on the content, so that applying a second fix does not overwrite the first. */
 function roleName({ subject, grants }: RoleSet): string {
   const owner = subject?.name.toLowerCase().match(/[a-z0-9]+/g) ?? [];
-  const digest = createHash("sha256")
-    .update(rolesYaml("", grants, subject))
-    .digest("hex");
-  return ["rbacheck", ...owner.slice(0, 4).map((word) => word.slice(0, 20)), digest.slice(0, 8)].join("-");
+  const digest = shortHash(rolesYaml("", grants, subject));
+  return ["rbacheck", ...owner.slice(0, 4).map((word) => word.slice(0, 20)), digest].join("-");
 }

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { posix } from "node:path";
 import type { Log, PhysicalLocation, Result } from "sarif";
 import type { Finding } from "../model/finding.ts";
@@ -6,6 +5,7 @@ import { keyOf } from "../model/finding-key.ts";
 import type { Location } from "../model/location.ts";
 import { VERSION } from "../model/version.ts";
 import { detailLines } from "./details.ts";
+import { sha256 } from "./digest.ts";
 import { formatJson } from "./terminal.ts";
 
 /** SARIF 2.1.0. `base` leads from the root of the checkout to the checked folder. */
@@ -43,9 +43,7 @@ function resultOf(finding: Finding, base: string): Result {
     })),
     codeFlows: steps.length > 0 ? [{ threadFlows: [{ locations: steps }] }] : undefined,
     partialFingerprints: {
-      "rbacheck/v1": createHash("sha256")
-        .update(JSON.stringify(keyOf(finding)))
-        .digest("hex"),
+      "rbacheck/v1": sha256(JSON.stringify(keyOf(finding)), "hex"),
     },
   };
 }

@@ -236,7 +236,7 @@ describe("the command", () => {
       apiVersion: rbac.authorization.k8s.io/v1
       kind: Role
       metadata:
-        name: rbacheck-pruner-d4f844af
+        name: rbacheck-pruner-b4b8e197
         namespace: east
       rules:
         - apiGroups: [""]
@@ -249,12 +249,12 @@ describe("the command", () => {
       apiVersion: rbac.authorization.k8s.io/v1
       kind: RoleBinding
       metadata:
-        name: rbacheck-pruner-d4f844af
+        name: rbacheck-pruner-b4b8e197
         namespace: east
       roleRef:
         apiGroup: rbac.authorization.k8s.io
         kind: Role
-        name: rbacheck-pruner-d4f844af
+        name: rbacheck-pruner-b4b8e197
       subjects:
         - kind: ServiceAccount
           name: pruner
@@ -263,7 +263,7 @@ describe("the command", () => {
       apiVersion: rbac.authorization.k8s.io/v1
       kind: Role
       metadata:
-        name: rbacheck-pruner-d4f844af
+        name: rbacheck-pruner-b4b8e197
         namespace: west
       rules:
         - apiGroups: [""]
@@ -273,12 +273,12 @@ describe("the command", () => {
       apiVersion: rbac.authorization.k8s.io/v1
       kind: RoleBinding
       metadata:
-        name: rbacheck-pruner-d4f844af
+        name: rbacheck-pruner-b4b8e197
         namespace: west
       roleRef:
         apiGroup: rbac.authorization.k8s.io
         kind: Role
-        name: rbacheck-pruner-d4f844af
+        name: rbacheck-pruner-b4b8e197
       subjects:
         - kind: ServiceAccount
           name: pruner

@@ -57,7 +57,7 @@ describe("the report", () => {
       apiVersion: rbac.authorization.k8s.io/v1
       kind: ClusterRole
       metadata:
-        name: rbacheck-pruner-aba1c4e3
+        name: rbacheck-pruner-71915bed
       rules:
         - apiGroups: [""]
           resources: [secrets]
@@ -66,11 +66,11 @@ describe("the report", () => {
       apiVersion: rbac.authorization.k8s.io/v1
       kind: ClusterRoleBinding
       metadata:
-        name: rbacheck-pruner-aba1c4e3
+        name: rbacheck-pruner-71915bed
       roleRef:
         apiGroup: rbac.authorization.k8s.io
         kind: ClusterRole
-        name: rbacheck-pruner-aba1c4e3
+        name: rbacheck-pruner-71915bed
       subjects:
         - kind: ServiceAccount
           name: pruner

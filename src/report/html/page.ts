@@ -1,8 +1,8 @@
-import { createHash } from "node:crypto";
 import type { CheckReport, Finding } from "../../model/finding.ts";
 import type { Matrix } from "../../model/matrix.ts";
 import { checkedInstalls, checkedSummary } from "../checked.ts";
 import { detailsOf, installName, tally } from "../details.ts";
+import { sha256 } from "../digest.ts";
 import { htmlText } from "../markup.ts";
 import type { FrameReader } from "../source.ts";
 import { place } from "../terminal.ts";
@@ -56,7 +56,7 @@ ${[...panels].map(([html, id]) => `<template id="p${id}">${html}</template>`).jo
 }
 
 function hash(text: string): string {
-  return `sha256-${createHash("sha256").update(text).digest("base64")}`;
+  return `sha256-${sha256(text, "base64")}`;
 }
 
 function missingIn({ cells }: Matrix): number {
