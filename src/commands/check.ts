@@ -29,11 +29,24 @@ export async function examine(options: SurveyOptions = {}): Promise<Examination>
   const survey = requireSubstance(open);
   options.onProgress?.("comparing needs with grants");
   const judged = judge(survey);
+  requireRequests(survey, judged);
   return {
     config: open.config,
     report: settle(judged, open, isWhole(options, survey)),
     matrices: () => matricesOf(survey, judged.findings),
   };
+}
+
+/** With no request to hold the roles to, no errors would mean nothing. */
+function requireRequests({ workloads }: Survey, { findings, coverage }: CheckReport): void {
+  const isEmpty = workloads.length > 0 && coverage.calls === 0 && workloads.every(({ needs }) => needs.length === 0);
+  if (!isEmpty || findings.some(({ severity }) => severity === "error")) return;
+  const programs = [...new Set(workloads.map(({ program }) => program.path))].join(", ");
+  throw new InputError(
+    `Found no Kubernetes API call in the programs that the installs run (${programs}).\n` +
+      "  If a library makes them all, declare the needs in rbacheck.yaml, or use rbacheck audit.\n" +
+      "  If the containers run other programs, say which under `links` there.",
+  );
 }
 
 /** Applies the project's own severities and acceptances. */

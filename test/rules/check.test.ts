@@ -74,6 +74,11 @@ subjects: [{ kind: ServiceAccount, name: operator, namespace: operators }]
   ]);
 });
 
+test("a program in which no request is found is no pass", async () => {
+  const files = { ...baseProject, "main.go": "package main\n\nfunc main() {}\n", "work.go": "package main\n" };
+  await expect(check({ dir: makeProject(files) })).rejects.toThrow("Found no Kubernetes API call in the programs");
+});
+
 describeWith(["helm"], "a chart next to plain YAML", () => {
   test("each install is judged by itself, and a value that switches code on is named", async () => {
     const { findings, coverage, checked } = await check({ dir: projectWith(nodes("list")) });

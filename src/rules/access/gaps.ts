@@ -145,9 +145,12 @@ function joined(refusals: [Refusal, ...Refusal[]], access: Access): Gap {
 /** Names the setting that keeps a switched-off request from being made. */
 export function withSwitch(gap: Gap): Gap {
   const { settings, deciding } = gap.need.gate;
-  const switches = settings.length === 1 ? settings : (deciding?.() ?? settings);
-  const name = switches.length > 0 ? settingNames(switches, "or") : settingNames(settings);
-  const condition = `as installed, ${switches.length > 0 ? settingNames(switches.slice(0, 1)) : "more than one setting"} keeps this request from being made`;
+  const switches = deciding?.() ?? settings;
+  const name = switches.length > 0 ? settingNames(switches, "or") : "more than one setting";
+  const condition =
+    switches.length > 0
+      ? `as installed, ${switches[0]} keeps this request from being made`
+      : `as installed, this request is not made; ${settingNames(settings.slice(0, 1))} has a say in that`;
   // Nobody gets there by changing one thing, and the install has chosen against it in so many words.
   const { args, env } = gap.workload.invocation;
   const isChosen = (setting: string): boolean =>

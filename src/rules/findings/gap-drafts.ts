@@ -63,7 +63,7 @@ function describe(gaps: [Gap, ...Gap[]], survey: Survey, wording: GapWording): D
   const variant = workload.install.variant;
   const prefix = setting
     ? {
-        enables: `if ${setting.name} ${setting.name.includes(" and ") ? "are" : "is"} changed, `,
+        enables: `if ${setting.name} is changed, `,
         grants: `without ${setting.name}, `,
         drops: `with ${setting.name}, `,
       }[setting.effect]
@@ -89,7 +89,7 @@ function describe(gaps: [Gap, ...Gap[]], survey: Survey, wording: GapWording): D
 
 function remedyFor(gaps: [Gap, ...Gap[]], nearest: NearestRule | undefined): string {
   const [{ setting, need, severity }] = gaps;
-  if (setting?.effect === "enables") return `grant this before changing ${setting.name}, or along with it`;
+  if (setting?.effect === "enables") return "grant this before the request is switched on, or along with it";
   if (setting?.effect === "grants") return "grant this by default, or make the request only when it is granted";
   if (setting?.effect === "drops") return "keep the grant, or have that value switch the code off too";
   if (severity === "note" && nearest?.lacks === "name") return "make sure that the rule lists every name that is used";
