@@ -4,6 +4,7 @@ import type { CallbackPolicy } from "../go/flow/graph-builder.ts";
 import type { GoPackage } from "../go/program/package.ts";
 import type { ReadingPolicy } from "../go/types/names.ts";
 import { type Func, textOf } from "../go/types/symbols.ts";
+import { pointee, type Type } from "../go/types/type.ts";
 import { groupBy } from "../model/collections.ts";
 import { isModelled, LIBRARIES } from "./libraries/index.ts";
 
@@ -29,12 +30,20 @@ function usesClient({ imports, files }: GoPackage): boolean {
   );
 }
 
+/** The `Items` of a `PodList` are `Pod`s. */
+function itemsOfList(owner: Type, name: string): Type | undefined {
+  const list = name === "Items" ? pointee(owner) : undefined;
+  if (list?.kind !== "foreign" || !/.List$/.test(list.name)) return undefined;
+  return { kind: "slice", element: { ...list, name: list.name.slice(0, -"List".length) } };
+}
+
 export function readingPolicy(isOwn: (importPath: string) => boolean): ReadingPolicy {
   return {
     mayRead: (path) => isOwn(path) || (!isStandard(path) && !isModelled(path)),
     // Of a vendor folder, only what may make requests itself is worth the time.
     reads: (found) => !found.vendored || (!isGeneratedClient(found) && usesClient(found)),
     readsOnlyTypes: isGeneratedClient,
+    foreignField: itemsOfList,
     readsFile: ({ path }) => !BOILERPLATE.test(path),
   };
 }

@@ -119,6 +119,11 @@ testOperators({
       "list watch jobs @all (off)",
     ],
   },
+  "an index from before contexts": {
+    runtime: "0.5.0",
+    main: managed("", `mgr.GetFieldIndexer().IndexField(&corev1.Pod{}, "owner", nil)`),
+    needs: ["list watch pods @all"],
+  },
   "the older form of a source": {
     runtime: "0.12.0",
     main: managed(

@@ -211,6 +211,22 @@ testOperators({
       "update routes.route.openshift.io",
     ],
   },
+  "a struct that stands in for another project's type": {
+    go: `type monitor struct { metav1.TypeMeta; metav1.ObjectMeta; Port int }
+      func newMonitor() *monitor { return &monitor{TypeMeta: metav1.TypeMeta{APIVersion: "monitoring.coreos.com/v1", Kind: "PodMonitor"}} }
+      func loose(m *monitor) *unstructured.Unstructured { u := &unstructured.Unstructured{}; u.SetGroupVersionKind(m.GroupVersionKind()); return u }`,
+    main: `c.Create(ctx, loose(newMonitor()))`,
+    needs: ["create podmonitors.monitoring.coreos.com"],
+  },
+  "an item of a list that has been cut and joined": {
+    main: `var pods corev1.PodList; rest := append(pods.Items[:1], pods.Items[2:]...); for _, pod := range rest { c.Delete(ctx, &pod) }`,
+    needs: ["delete pods"],
+  },
+  "a resource that an API package names": {
+    imports: { monitoringv1: "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1" },
+    main: `dyn.Resource(monitoringv1.PodMonitorGVR).Namespace("work").List(ctx, metav1.ListOptions{})`,
+    needs: ["list podmonitors.monitoring.coreos.com @work"],
+  },
   "a list of the same kind as an object": {
     go: `func all(ctx context.Context, c client.Client, o client.Object) {
         gvk, _ := apiutil.GVKForObject(o, c.Scheme())

@@ -98,7 +98,11 @@ export class Checker {
         return this.typeOfSymbol(this.names.lookup(expr, func));
       case "Selector": {
         const symbol = this.names.symbolOf(expr, func);
-        return symbol ? this.typeOfSymbol(symbol) : typeOfMember(this.memberOf(expr, func));
+        if (symbol) return this.typeOfSymbol(symbol);
+        const member = this.memberOf(expr, func);
+        const known =
+          member.kind === "foreign" && this.names.policy.foreignField(this.typeOf(expr.base, func), expr.name.name);
+        return known || typeOfMember(member);
       }
       case "Literal":
         return basic(expr.type === "string" ? "string" : "int");

@@ -4,6 +4,7 @@ import type { GoRepository } from "../program/repository.ts";
 import type { SourceFile } from "../program/source-file.ts";
 import type { Expr, Field, FuncDecl, FuncLit, Ident, TypeSpec, ValueSpec } from "../syntax/ast.ts";
 import { declare, type Func, type GoSymbol, type Imported, lastName, type Scope, type TypeDecl } from "./symbols.ts";
+import type { Type } from "./type.ts";
 
 /** Which source to read. Whatever is left out is foreign: calls into it are handed to the library models. */
 export interface ReadingPolicy {
@@ -13,6 +14,8 @@ export interface ReadingPolicy {
   /** For its declared types only, as with a generated client. */
   readsOnlyTypes(found: GoPackage): boolean;
   readsFile(file: SourceFile): boolean;
+  /** The type of a field of a type that is not read, where a convention tells it. */
+  foreignField(owner: Type, name: string): Type | undefined;
 }
 
 interface PackageScope {

@@ -65,11 +65,13 @@ function kindSourceLiteral(probe: Probe): void {
 
 function informer(probe: Probe): void {
   const receivers = probe.receivers();
-  if (probe.args.length < 2 || clientsOf(probe, receivers).length === 0) return;
+  if (probe.args.length === 0 || clientsOf(probe, receivers).length === 0) return;
+  // These took no context before v0.6.
+  const index = probe.args.length === (probe.name === "IndexField" ? 3 : 1) ? 0 : 1;
   const targets =
     probe.name === "GetInformerForKind"
-      ? probe.known(kindTargets(probe, probe.arg(1)), LIST_WATCH)
-      : probe.targets(1, LIST_WATCH);
+      ? probe.known(kindTargets(probe, probe.arg(index)), LIST_WATCH)
+      : probe.targets(index, LIST_WATCH);
   watch(probe, cachesIn(probe, receivers), targets, `${probe.name} starts an informer, which lists and watches`);
 }
 

@@ -3,7 +3,7 @@
 import { lookUp } from "../../go/flow/collections.ts";
 import { callsOn, foreignField, frameOfUse } from "../../go/flow/fields.ts";
 import { constant, isNil, type Result, type Value } from "../../go/flow/value.ts";
-import { nameOf, type Type } from "../../go/types/type.ts";
+import { declOf, nameOf, type Type, typeKey } from "../../go/types/type.ts";
 import { pluralOf } from "../../kube/catalog.ts";
 import type { Target } from "../probe.ts";
 import type { Reader } from "../reader.ts";
@@ -75,7 +75,17 @@ function resourceOf(reader: Reader, value: Value): Found {
   const isItem = value.kind === "member" && /^(\[\]|Items|Object|ObjectMeta)$/.test(value.name);
   if (isItem) return resourcesOf(reader, [value.of]);
   if (value.kind === "collection") return kindsInMap(reader, [value]);
-  return [undefined];
+  // A method of a struct that embeds both is looked for in each, and only a TypeMeta that is written tells anything.
+  if (/^(Object|Type)Meta$/.test(nameOf(value.type)?.name ?? "")) return [];
+  // A struct that stands in for another project's type gets its kind wherever one is made.
+  const literals =
+    value.kind === "unknown" && declOf(value.type) ? reader.flow.graph.literals.get(typeKey(value.type)) : [];
+  return literals.length > 0
+    ? resourcesOf(
+        reader,
+        literals.flatMap((site) => reader.flow.valuesAt(site)),
+      )
+    : [undefined];
 }
 
 function resultResource(reader: Reader, value: Result): Found {

@@ -124,6 +124,9 @@ export function resourceTargets(reader: Reader, values: Value[]): (Target | unde
     const mapping = value.kind === "member" ? value.of : value;
     if (isResult(mapping, "RESTMapping", "UnsafeGuessKindToResource"))
       return kindTargets(reader, argOf(reader.flow, mapping, 0));
+    // An API package's own variable, such as `WidgetGVR`, is named for its type.
+    const kind = value.kind === "foreign" && /^(\w+?)(GVR|GroupVersionResource)$/.exec(value.name)?.[1];
+    if (kind) return [reader.kinds.ofType(value.path, kind, reader.module)];
     const targets = paired(reader, partOf(reader, value, "Group"), partOf(reader, value, "Resource"), "Resource");
     const origin = value.kind === "instance" && value.frame ? { func: value.frame.func, node: value.node } : undefined;
     return targets.map((target) => target && { ...target, origin });
