@@ -46,8 +46,7 @@ export async function repositoryOptions(
   flags: RepositoryFlags,
   { onlyReads = false } = {},
 ): Promise<RepositoryOptions> {
-  // The analysis is over before inlining pays: compiling for it takes a quarter of all the processor's time.
-  (await import("node:v8")).setFlagsFromString("--no-turbo-inlining");
+  await tuneCompiler();
   const { install, values, set, release, namespace, kubeVersion, apiVersions, config } = flags;
   const stdin = install?.includes("-") ? await readStandardInput() : undefined;
   return {
@@ -84,4 +83,12 @@ export function failOnOption(): Option {
 /** 1 if any finding is as severe as `--fail-on`, else 0. */
 export function exitStatus(findings: readonly { severity: Severity }[], failOn: FailOn): 0 | 1 {
   return failOn !== "never" && findings.some(({ severity }) => isAtLeast(severity, failOn)) ? 1 : 0;
+}
+
+/** An analysis is over before most optimizing pays. Without these, compiling takes a third of the processor's time. */
+async function tuneCompiler(): Promise<void> {
+  const { setFlagsFromString } = await import("node:v8");
+  setFlagsFromString("--no-turbo-inlining");
+  // Later versions of V8 do not have this flag, and complain of it.
+  if (process.versions.v8.startsWith("11.")) setFlagsFromString("--interrupt-budget=1000000");
 }

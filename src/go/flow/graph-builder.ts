@@ -19,6 +19,9 @@ export interface CallbackPolicy {
 
 const DECODERS = /Unmarshal|Decode|^Process|^Parse|Merge|^Load|^Bind|^Read|^Set(Defaults)?$|^Copy/;
 
+/** Most calls only print their arguments, whose types then need not be worked out. */
+const PRINTERS = /^(Info|Debug|Trace|Warn(ing)?|Error|Fatal|Sprint|Print|Wrap|Event)(f|S|ln)?$|^WithValues$/;
+
 interface MethodUse extends Site {
   receiver: Type;
   kind: "dispatch" | "guess" | "reference";
@@ -142,7 +145,7 @@ class GraphBuilder {
     const name = lastName(site.node.callee) ?? "";
     this.graph.foreignCalls.add(name, site);
     const callee = this.checker.calleeOf(site.node, site.func);
-    if (callee.kind === "method" && callee.member.kind === "abstract") return;
+    if (PRINTERS.test(name) || (callee.kind === "method" && callee.member.kind === "abstract")) return;
     for (const arg of site.node.args) {
       const type = this.checker.typeOf(arg, site.func);
       if (type.kind === "pointer" && DECODERS.test(name)) this.markDecoded(type, readsConfiguration(site.func));
