@@ -41,8 +41,9 @@ export interface Install {
   /**
    * A rule for this permission that the sources hold but this configuration leaves out: one under a chart's
    * condition, or in a resource that a kustomization has commented out. It may be meant for any of the accounts.
+   * `followsApi` says that the condition asks whether the cluster serves that group.
    */
-  couldGrant?(permission: Permission): Location | undefined;
+  couldGrant?(permission: Permission): (Location & { followsApi?: true }) | undefined;
 }
 
 /** A file or an install that could not be read. The rest is still checked. */

@@ -1,3 +1,4 @@
+import { writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { check } from "../../src/commands/check.ts";
 import { makeProject } from "../support/project.ts";
@@ -93,6 +94,25 @@ describeWith(["helm"], "a chart next to plain YAML", () => {
     ]);
     expect(coverage).toEqual({ calls: 2, resolved: 2 });
     expect(checked.installs[0].variants).toEqual(["volumes=true"]);
+  });
+
+  test("a rule that the chart ties to an API being served is there wherever it is needed", async () => {
+    const rule = "  - { apiGroups: [metrics.k8s.io], resources: [nodes], verbs: [delete] }";
+    const dir = projectWith(
+      `${nodes("list, watch")}\n{{- if .Capabilities.APIVersions.Has "metrics.k8s.io/v1beta1" }}\n${rule}\n{{- end }}`,
+    );
+    const code = work.replace(
+      'corev1 "k8s.io/api/core/v1"',
+      'corev1 "k8s.io/api/core/v1"\n\tmetrics "k8s.io/metrics/pkg/apis/metrics/v1beta1"',
+    );
+    writeFileSync(
+      `${dir}/work.go`,
+      code.replace(/\tif os[^}]*}\)\n\t}/, "\t_, _ = os.Args, c.Delete(ctx, &metrics.NodeMetrics{})"),
+    );
+    const { findings } = await check({ dir, installs: ["chart"] });
+    expect(findings.map(({ severity, condition }) => [severity, condition])).toEqual([
+      ["note", "the chart grants this on a cluster that serves that API"],
+    ]);
   });
 
   test.each([[[]], [["volumes=false"]], [["volumes=true"]]])(

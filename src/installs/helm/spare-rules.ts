@@ -1,8 +1,10 @@
 import { ruleAllowsSome, writtenRules } from "../../kube/rule.ts";
 import { isRole } from "../../kube/validation.ts";
 import type { Install, Manifest } from "../../model/install.ts";
+import type { Location } from "../../model/location.ts";
+import { actionsIn, blocksOf } from "../../model/template.ts";
 import { findSpareRule, type RuleText, rulesInText } from "../rule-text.ts";
-import type { ChartFile } from "./chart.ts";
+import type { Chart, ChartFile } from "./chart.ts";
 import { marksIn } from "./marks.ts";
 import type { Output, Release } from "./render.ts";
 
@@ -26,7 +28,21 @@ export function spareRulesOf({
       // Lines of values and other data carry no marks, so one counts as used if any role has the permission.
       const isRendered = ({ object }: Manifest): boolean =>
         isRole(object) && writtenRules(object).some((rule) => ruleAllowsSome(rule, permission));
-      return spare ?? (manifests.some(isRendered) ? undefined : findSpareRule(inData, permission));
+      if (spare) return asksForApi(chart, spare, permission.group) ? { ...spare, followsApi: true } : spare;
+      return manifests.some(isRendered) ? undefined : findSpareRule(inData, permission);
     };
   };
+}
+
+/** Whether a line stands in a block that tests for an API group. `helm template` knows of none but the built-in ones. */
+function asksForApi({ templates }: Chart, { file, line }: Location, group: string): boolean {
+  const text = templates.find(({ source }) => source === file)?.text ?? "";
+  const offset = text.split("\n", line).join("\n").length;
+  return blocksOf(actionsIn(text)).some(
+    ({ open, branches, close }) =>
+      open.start < offset &&
+      offset < (branches[0] ?? close).start &&
+      group !== "" &&
+      open.code.includes(`APIVersions.Has "${group}/`),
+  );
 }

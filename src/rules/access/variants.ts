@@ -61,8 +61,11 @@ function isGrantable(gap: Gap, variants: Access[]): boolean {
 
 function weighedAgainstVariants(gap: Gap, variants: Access[]): Gap {
   const { access, need } = gap;
-  if (isOff(gap) || gap.severity === "note" || !isConditional(gap) || isGivenIn(access, gap)) return gap;
+  if (isOff(gap) || gap.severity === "note" || isGivenIn(access, gap)) return gap;
   const spare = ["helm", "cluster"].includes(access.install.kind) ? access.install.couldGrant?.(need) : undefined;
+  if (spare?.followsApi)
+    return { ...gap, severity: "note", condition: "the chart grants this on a cluster that serves that API" };
+  if (!isConditional(gap)) return gap;
   const value = variants.find((variant) => isGivenIn(variant, gap))?.install.variant;
   const name = value ?? (spare && `the optional rule at ${spare.file}:${spare.line}`);
   if (name === undefined) return gap;
