@@ -50,7 +50,11 @@ function holdersIn(access: Access, survey: Survey): Holder[] {
     const sidecars = family.flatMap((member) => member.sidecars).filter(isThis);
     if (subject.kind !== "ServiceAccount" || !sidecars.every(hasKnownNeeds)) return [];
     const paths = (workloads: Workload[]): string[] =>
-      [...new Set(workloads.map(({ program }) => program.path))].sort();
+      [
+        ...new Set(
+          workloads.filter(({ calls, needs }) => calls.length + needs.length > 0).map(({ program }) => program.path),
+        ),
+      ].sort();
     const namesakes = survey.workloads.filter(
       (other) => other.subject.name === subject.name && subject.name !== "default",
     );
