@@ -9,6 +9,7 @@ import type { GoModule } from "../go/program/module.ts";
 import type { Call, Composite, Expr } from "../go/syntax/ast.ts";
 import type { Site } from "../go/types/symbols.ts";
 import { type Type, UNKNOWN_TYPE } from "../go/types/type.ts";
+import { type PolicyRule, permissionsOf } from "../kube/rule.ts";
 import type { BoundRole, Need, Scope } from "../model/need.ts";
 import type { Kinds, Resource } from "./kinds/kinds.ts";
 import type { Reader } from "./reader.ts";
@@ -34,6 +35,8 @@ export type Draft = Omit<Need, "location" | "chain" | "gate"> & Conditions;
 /** An API resource that a value is an object of. */
 export interface Target extends Resource {
   origin?: Site;
+  /** For a role in embedded YAML, what it grants. */
+  rules?: PolicyRule[];
 }
 
 /** One call or literal in one frame, as a library model sees it. It collects what the model concludes. */
@@ -138,7 +141,15 @@ export class Probe implements Reader {
     // Made in several places, it is not gated by any one of them.
     const isShared = (target: Target): boolean =>
       targets.some((other) => keyOf(other) === keyOf(target) && other.origin?.node !== target.origin?.node);
-    return this.several(unique.map((target) => (isShared(target) ? { ...target, origin: undefined } : target)));
+    const rulesOf = (target: Target): PolicyRule[] =>
+      targets.flatMap((other) => (keyOf(other) === keyOf(target) && other.rules) || []);
+    return this.several(
+      unique.map((target) => ({
+        ...target,
+        ...(isShared(target) && { origin: undefined }),
+        ...(target.rules && { rules: rulesOf(target) }),
+      })),
+    );
   }
 
   /** Passes on the alternatives for one input, noting if there is more than one. */
@@ -178,5 +189,18 @@ export class Probe implements Reader {
           verb,
           scope: one,
         });
+    if (verbs.includes("create") && !request.optional) this.drafts.push(...handedOut(target));
   }
+}
+
+/** Whoever creates a role from a manifest must hold its rules. Which manifests are applied is seldom certain. */
+function handedOut({ rules = [], group, plural, namespaced }: Target): Draft[] {
+  return rules.flatMap(permissionsOf).map((permission) => ({
+    ...permission,
+    cause: "escalation",
+    reason: "this creates a role from embedded YAML, so the program must hold its rules itself",
+    scope: { kind: namespaced ? "unknown" : "cluster" },
+    alternative: { group, resource: plural, verb: "escalate" },
+    doubt: "that manifest may not be applied",
+  }));
 }

@@ -262,6 +262,15 @@ testOperators({
     },
     needs: ["create services"],
   },
+  "a role in embedded YAML must be held": {
+    go: `//go:embed role.yaml
+      var role []byte`,
+    main: `u := &unstructured.Unstructured{}; yaml.Unmarshal(role, u); c.Create(ctx, u)`,
+    files: {
+      "role.yaml": `apiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRole\nrules:\n- apiGroups: [""]\n  resources: [nodes]\n  verbs: [get]\nmetadata:\n  name: {{ .Name }}\n`,
+    },
+    needs: ["create clusterroles", "get nodes (doubt)"],
+  },
   "a switch over every kind, on a manifest that is not known": {
     main: `text, _ := os.ReadFile(os.Args[1])
       object, _, _ := scheme.Codecs.UniversalDeserializer().Decode(text, nil, nil)

@@ -1,5 +1,6 @@
 // YAML that a program carries, in `go:embed` files or in strings, and applies at run time.
 
+import { load } from "js-yaml";
 import { receiversOf } from "../../go/flow/calls.ts";
 import { elementsOf } from "../../go/flow/collections.ts";
 import { callsOn } from "../../go/flow/fields.ts";
@@ -7,7 +8,9 @@ import { stringsOf, type Value } from "../../go/flow/value.ts";
 import { NEVER, SOMETIMES, UNSURE, type Verdict, verdict } from "../../go/flow/verdict.ts";
 import { lastName } from "../../go/types/symbols.ts";
 import type { Type } from "../../go/types/type.ts";
-import { groupOf } from "../../kube/object.ts";
+import { groupOf, type KubeObject } from "../../kube/object.ts";
+import { type PolicyRule, writtenRules } from "../../kube/rule.ts";
+import { rbacGroup } from "../../kube/validation.ts";
 import type { Target } from "../probe.ts";
 import type { Reader } from "../reader.ts";
 import { resourcesOf, typeResource } from "./objects.ts";
@@ -84,8 +87,21 @@ function resourcesIn({ kinds }: Reader, text: string): (Target | undefined)[] {
       new RegExp(`^(?:${name}|[ {]{0,4}"${name}"): *["']?([^\\s"',]+)`, "m").exec(document)?.[1];
     const [apiVersion, kind] = [field("apiVersion"), field("kind")];
     if (!apiVersion || !kind) return [];
-    return [kinds.ofKind(/^[\w./-]+$/.test(apiVersion) ? groupOf(apiVersion) : undefined, kind)];
+    const target = kinds.ofKind(/^[\w./-]+$/.test(apiVersion) ? groupOf(apiVersion) : undefined, kind);
+    return [target?.group === rbacGroup && kind.endsWith("Role") ? { ...target, rules: rulesIn(document) } : target];
   });
+}
+
+/** The rules of a role, unless a template has a say in them. */
+function rulesIn(document: string): PolicyRule[] {
+  const [rules = ""] = /^rules:.*(\r?\n([ #{-].*|))*/m.exec(document) ?? [];
+  if (rules.includes("{{")) return [];
+  try {
+    return writtenRules(load(rules) as KubeObject);
+  } catch {
+    // The program would fail on it too, before any request.
+    return [];
+  }
 }
 
 /** The embedded folders that a function reads from, such as the `ReadFile` of one or a closure that calls it. */
