@@ -23,6 +23,22 @@ export interface Clues {
   isLastResort: boolean;
 }
 
+/** What a container's image and command line point to. */
+interface Signs {
+  image: string;
+  imageName: string;
+  executable: string | undefined;
+  /** The programs that the image is built from by ko, and those that the command or the image is named for. */
+  built: Program[];
+  byCommand: Program[];
+  byImage: Program[];
+  /** The names of its flags, and its subcommand. */
+  words: string[];
+  /** The image is yet to be filled in. */
+  isStandIn: boolean;
+}
+
+const STAND_IN = /^(|controller|manager|operator|placeholder|image|image[_-].*|.*_image|replace.*)$|[$<]/;
 /** Names that many projects give their images and binaries. */
 const GENERIC =
   /^(manager|controller|controller-manager|operator|webhooks?|server|agent|main|app|cmd|cli|proxy|api|apis|apiserver|go|k8s|kubernetes|tools?|e2e|tests?|init|sidecar|exporter)$/;
@@ -70,93 +86,22 @@ export class Linker {
     return line && this.linkLine(image.replace(/@.*|:[^/]*$/, "").toLowerCase(), line, clues);
   }
 
-  private linkLine(
-    image: string,
-    { executable, args }: CommandLine,
-    { variables, names, isLastResort }: Clues,
-  ): Link | undefined {
-    const imageName = posix.basename(image);
-    const built = this.programs.filter(({ importPath, path }) => {
-      const target = image.replace(/^ko:\/\//, "");
-      return target === importPath.toLowerCase() || (target !== image && target === `./${path}`);
-    });
-    const byCommand = executable ? this.programsCalled(executable) : [];
-    if (executable && byCommand.length === 0 && UTILITY.test(executable)) return undefined;
-    const byImage = this.programsCalled(imageName).filter(() => !UTILITY.test(imageName));
-    const words = args.flatMap(
-      (word, index) => /^--?([a-z][\w.-]*)/i.exec(word)?.[1] ?? (index === 0 && /^[a-z][\w-]*$/.test(word) ? word : []),
-    );
-
-    const isStandIn =
-      PLACEHOLDER.test(image) ||
-      /^(|controller|manager|operator|placeholder|image|image[_-].*|.*_image|replace.*)$|[$<]/.test(image);
-    const isNamedForUs =
-      this.projectNames.includes(imageName) || (byImage.length > 0 && (!GENERIC.test(imageName) || this.isKin(image)));
-    const hasOwnCommand = byCommand.length > 0 && (!GENERIC.test(executable ?? "") || this.isKin(image));
-    const isCertain =
-      built.length > 0 || isNamedForUs || hasOwnCommand || (isStandIn && (!executable || byCommand.length > 0));
+  private linkLine(image: string, line: CommandLine, clues: Clues): Link | undefined {
+    const signs = this.signsOf(image, line);
+    const { executable, args } = line;
+    if (executable && signs.byCommand.length === 0 && UTILITY.test(executable)) return undefined;
+    const isCertain = this.isOurs(signs);
     // An operator spells its operands' flags too, so flags speak only for an image that could be an operator.
-    const couldBeOperator = isLastResort
-      ? !UTILITY.test(imageName)
-      : /operator|controller|manager|webhook/.test(imageName);
-    if (!isCertain && !isStandIn && !couldBeOperator) return undefined;
+    const couldBeOperator = clues.isLastResort
+      ? !UTILITY.test(signs.imageName)
+      : /operator|controller|manager|webhook/.test(signs.imageName);
+    if (!isCertain && !signs.isStandIn && !couldBeOperator) return undefined;
 
-    const evidence: string[] = [];
-    let candidates = this.programs;
-    const narrow = (reason: string, test: (program: Program) => boolean): void => {
-      const kept = candidates.filter(test);
-      if (kept.length > 0) evidence.push(reason);
-      if (kept.length > 0) candidates = kept;
-    };
-    narrow(
-      image.startsWith("ko://") ? "ko builds the image from it" : "the image is named for its import path",
-      (program) => built.includes(program),
-    );
-    narrow(`its binary is the command ${executable}`, (program) => byCommand.includes(program));
-    if (!GENERIC.test(imageName) || image.includes("/"))
-      narrow(`the image is called ${imageName}`, (program) => byImage.includes(program));
-    if (candidates.length > 1) {
-      const recipes = this.recipesFor(imageName);
-      narrow(`${recipes.map(({ file }) => file).join(" or ")} starts it`, (program) =>
-        recipes.some(({ programs }) => programs.includes(program)),
-      );
-    }
-    if (candidates.length > 1) narrow("it uses a Kubernetes client", this.traits.usesKubernetes);
-    const defined = (program: Program, among: string[]): string[] =>
-      among.filter((word) => this.traits.mentions(program, word));
-    if (candidates.length > 1) {
-      const score = (program: Program): number =>
-        2 * defined(program, words).length + defined(program, variables).length;
-      const best = Math.max(...candidates.map(score));
-      if (best > 0) narrow("it knows the container's flags and variables", (program) => score(program) === best);
-    }
-    if (candidates.length > 1)
-      narrow(
-        "it is not a tool",
-        ({ path }) => !/(^|\/)(tests?|e2e|hack|tools?|examples?|scripts|docs)(\/|$)|kubectl/.test(path),
-      );
-    if (candidates.length > 1)
-      narrow("the container or its workload is named for it", (program) =>
-        names.some((name) => `-${name}`.endsWith(`-${defaultNameOf(program).toLowerCase()}`)),
-      );
-    if (candidates.length > 1)
-      narrow("it is the project's main program", ({ path, modulePath }) =>
-        /^(cmd)?$/.test(posix.relative(modulePath, path)),
-      );
-    const [program] = candidates;
-    if (!program || candidates.length > 1) return undefined;
-
-    if (!isCertain) {
-      const telling = words.filter((word) => !COMMON_FLAG.test(word));
-      const known = defined(program, telling);
-      const least = isLastResort ? 0 : isStandIn || this.isKin(image) ? 1 : 3;
-      if (known.length < least || known.length < 0.8 * telling.length) return undefined;
-      if (isLastResort && !this.traits.usesKubernetes(program)) return undefined;
-      evidence.push(
-        known.length > 0 ? `it defines ${known.slice(0, 3).join(", ")}` : "no other container could run it",
-      );
-    }
-    if (this.projectNames.includes(imageName) && byImage.length === 0)
+    const { program, evidence } = this.choose(signs, clues);
+    const byFlags = program && !isCertain ? this.evidenceOfFlags(program, signs, clues) : [];
+    if (!program || !byFlags) return undefined;
+    evidence.push(...byFlags);
+    if (this.projectNames.includes(signs.imageName) && signs.byImage.length === 0)
       evidence.unshift("the image has the project's name");
     if (evidence.length === 0) evidence.push("it is the only program");
     const recipe = executable
@@ -167,6 +112,94 @@ export class Linker {
       evidence,
       args: [...(recipe?.fixedArgs ?? []), ...(args.length > 0 ? args : (recipe?.defaultArgs ?? []))],
     };
+  }
+
+  private signsOf(image: string, { executable, args }: CommandLine): Signs {
+    const imageName = posix.basename(image);
+    const target = image.replace(/^ko:\/\//, "");
+    return {
+      image,
+      imageName,
+      executable,
+      built: this.programs.filter(
+        ({ importPath, path }) => target === importPath.toLowerCase() || (target !== image && target === `./${path}`),
+      ),
+      byCommand: executable ? this.programsCalled(executable) : [],
+      byImage: UTILITY.test(imageName) ? [] : this.programsCalled(imageName),
+      words: args.flatMap(
+        (word, index) =>
+          /^--?([a-z][\w.-]*)/i.exec(word)?.[1] ?? (index === 0 && /^[a-z][\w-]*$/.test(word) ? word : []),
+      ),
+      isStandIn: PLACEHOLDER.test(image) || STAND_IN.test(image),
+    };
+  }
+
+  /** Whether the image and the command alone show that the container runs one of our programs. */
+  private isOurs({ image, imageName, executable, built, byCommand, byImage, isStandIn }: Signs): boolean {
+    const isNamedForUs =
+      this.projectNames.includes(imageName) || (byImage.length > 0 && (!GENERIC.test(imageName) || this.isKin(image)));
+    const hasOwnCommand = byCommand.length > 0 && (!GENERIC.test(executable ?? "") || this.isKin(image));
+    return built.length > 0 || isNamedForUs || hasOwnCommand || (isStandIn && (!executable || byCommand.length > 0));
+  }
+
+  /** Narrows the programs down, by the surest sign first. There is no program if several are left. */
+  private choose(signs: Signs, { variables, names }: Clues): { program: Program | undefined; evidence: string[] } {
+    const { image, imageName, executable, built, byCommand, byImage, words } = signs;
+    const evidence: string[] = [];
+    let candidates = this.programs;
+    const narrow = (reason: string, test: (program: Program) => boolean): void => {
+      const kept = candidates.filter(test);
+      if (kept.length > 0) evidence.push(reason);
+      if (kept.length > 0) candidates = kept;
+    };
+    const breakTie: typeof narrow = (reason, test) => {
+      if (candidates.length > 1) narrow(reason, test);
+    };
+    narrow(
+      image.startsWith("ko://") ? "ko builds the image from it" : "the image is named for its import path",
+      (program) => built.includes(program),
+    );
+    narrow(`its binary is the command ${executable}`, (program) => byCommand.includes(program));
+    if (!GENERIC.test(imageName) || image.includes("/"))
+      narrow(`the image is called ${imageName}`, (program) => byImage.includes(program));
+    const recipes = this.recipesFor(imageName);
+    breakTie(`${recipes.map(({ file }) => file).join(" or ")} starts it`, (program) =>
+      recipes.some(({ programs }) => programs.includes(program)),
+    );
+    breakTie("it uses a Kubernetes client", this.traits.usesKubernetes);
+    const score = (program: Program): number =>
+      2 * this.spelt(program, words).length + this.spelt(program, variables).length;
+    const best = candidates.length > 1 ? Math.max(...candidates.map(score)) : 0;
+    breakTie("it knows the container's flags and variables", (program) => best > 0 && score(program) === best);
+    breakTie(
+      "it is not a tool",
+      ({ path }) => !/(^|\/)(tests?|e2e|hack|tools?|examples?|scripts|docs)(\/|$)|kubectl/.test(path),
+    );
+    breakTie("the container or its workload is named for it", (program) =>
+      names.some((name) => `-${name}`.endsWith(`-${defaultNameOf(program).toLowerCase()}`)),
+    );
+    breakTie("it is the project's main program", ({ path, modulePath }) =>
+      /^(cmd)?$/.test(posix.relative(modulePath, path)),
+    );
+    return { program: candidates.length === 1 ? candidates[0] : undefined, evidence };
+  }
+
+  /** For an image that is not plainly ours. Undefined if the container's flags do not show that it runs this program. */
+  private evidenceOfFlags(
+    program: Program,
+    { image, words, isStandIn }: Signs,
+    { isLastResort }: Clues,
+  ): string[] | undefined {
+    const telling = words.filter((word) => !COMMON_FLAG.test(word));
+    const known = this.spelt(program, telling);
+    const least = isLastResort ? 0 : isStandIn || this.isKin(image) ? 1 : 3;
+    if (known.length < least || known.length < 0.8 * telling.length) return undefined;
+    if (isLastResort && !this.traits.usesKubernetes(program)) return undefined;
+    return [known.length > 0 ? `it defines ${known.slice(0, 3).join(", ")}` : "no other container could run it"];
+  }
+
+  private spelt(program: Program, words: string[]): string[] {
+    return words.filter((word) => this.traits.mentions(program, word));
   }
 
   /** The programs whose binary may have this name. */

@@ -236,6 +236,11 @@ testOperators({
     main: `if err := ${POD}; apierrors.IsForbidden(err) { return }`,
     needs: ["create pods (doubt)"],
   },
+  "a mode that ends the process when it is done": {
+    main: `migrate := flag.Bool("migrate", false, ""); if *migrate { ${JOB}; os.Exit(0) }; ${POD}`,
+    args: ["--migrate"],
+    needs: ["create jobs", "create pods (off)"],
+  },
   "only the subcommand that the arguments choose": {
     go: `func serve(ctx context.Context, c client.Client) *cobra.Command { return &cobra.Command{Use: "serve", Run: func(*cobra.Command, []string) { ${POD} }} }
       func migrate(ctx context.Context, c client.Client) *cobra.Command { return &cobra.Command{Use: "migrate", Run: func(*cobra.Command, []string) { ${JOB} }} }`,

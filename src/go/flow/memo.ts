@@ -73,7 +73,6 @@ export class Memo {
     const outer = this.question;
     this.question = { base: this.depth, stepsLeft: MOST_STEPS, cut: false };
     const result = this.get(table, key, fallbacks, compute);
-
     this.question = outer;
     return result;
   }

@@ -1,17 +1,10 @@
 import type * as ast from "../syntax/ast.ts";
 import { forEachChild } from "../syntax/walk.ts";
 import { type Body, emptyBody } from "./body.ts";
+import { type Exit, endsWell, isFailure, isValidation, leaving } from "./exits.ts";
 import type { Guard, Test } from "./guard.ts";
 import { type Names, newFunc, newTypeDecl, sourceAt } from "./names.ts";
-import { declare, type Func, lastName, type Source, type Variable } from "./symbols.ts";
-
-/** A way out of a statement other than its end, with the tests that lead there. */
-interface Exit {
-  keyword: "return" | "break" | "continue";
-  tests: Test[];
-  /** It returns an error. */
-  fails?: boolean;
-}
+import { declare, type Func, type Source, type Variable } from "./symbols.ts";
 
 /** More ways out of one statement than this tell nothing about what follows it. */
 const MOST_EXITS = 32;
@@ -144,8 +137,7 @@ export class BodyReader {
         return [{ keyword: "return", tests: [], fails: isFailure(node, this.func) }];
       case "ExprStmt":
         this.expr(node.expr);
-        // A call that ends the process is no guard: a program that is deployed gets past it.
-        return [];
+        return endsWell(node.expr) ? [{ keyword: "return", tests: [] }] : [];
       default:
         if (node) this.simpleStatement(node);
         return [];
@@ -313,35 +305,4 @@ export class BodyReader {
     if (operand.kind === "Ident" || operand.kind === "Selector")
       this.write(operand, { kind: "address", holder, pointer }, holder.end);
   }
-}
-
-/** The exits that leave a loop or a switch, given the keywords that only end it. */
-function leaving(exits: Exit[], ...local: Exit["keyword"][]): Exit[] {
-  const outward = exits.filter(({ keyword }) => !local.includes(keyword));
-  if (outward.length === exits.length) return outward;
-  // A break may come first, which makes the other exits uncertain.
-  return outward.map((exit) => ({ ...exit, tests: [...exit.tests, { kind: "chance" }] }));
-}
-
-function isFailure({ results }: ast.Return, { signature }: Func): boolean {
-  const last = results.at(-1);
-  const name = lastName(last?.kind === "Call" ? last.callee : last) ?? "";
-  return (
-    lastName(signature?.results.at(-1)?.type) === "error" && /^(err|New|Errorf|Wrap\w*)$|^[eE]rr[A-Z]|Err$/.test(name)
-  );
-}
-
-/** An error for a bad value says nothing of which features are on. One for a switch that is off does. */
-function isValidation({ fails, tests }: Exit): boolean {
-  const last = tests.at(-1);
-  const tested = last?.kind === "condition" ? last.expr : undefined;
-  return (
-    fails === true &&
-    last !== undefined &&
-    (tested === undefined || (tested.kind === "Binary" && !refusesFeature(tested)))
-  );
-}
-
-function refusesFeature({ op, left, right }: ast.Binary): boolean {
-  return op === "&&" && [left, right].some((side) => side.kind === "Unary" && side.op === "!");
 }

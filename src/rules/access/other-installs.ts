@@ -19,30 +19,27 @@ export function weighedAgainstOthers(gaps: Gap[], survey: Survey): Gap[] {
   return gaps.map((gap) => {
     if (gap.severity === "note") return gap;
     const others = defaults.filter(({ install }) => install.path !== gap.access.install.path);
-    const home = isOff(gap) && others.find((other) => runsWithIt(other, gap));
-    if (home)
-      return { ...gap, severity: "note", condition: `it is off here, and ${home.install.path} is the install for it` };
-    // Nodes are the same identity in every install.
-    const { subject } = gap.workload;
-    const forNodes = isNode(subject) && others.find((other) => other.rulesGiving(subject, gap.need).length > 0);
-    if (forNodes) return { ...gap, severity: "note", condition: `${forNodes.install.path} grants it to all nodes` };
-    const isPerNamespace =
-      ["watched", "unknown"].includes(gap.need.scope.kind) && !isClusterScoped(gap.need, survey.catalog);
-    const companion = isPerNamespace && others.find((other) => lends(other, gap));
-    if (companion)
-      return {
-        ...gap,
-        severity: "note",
-        condition: `${companion.install.path} grants it, in each namespace where that is installed`,
-      };
-    const chart = gap.severity === "error" && isConditional(gap) && optional.get(keyOf(gap))?.[0].access.install;
-    if (!chart) return gap;
-    return {
-      ...gap,
-      severity: "warning",
-      condition: `${chart.path} makes this optional, so the code may wait for a setting`,
-    };
+    const excuse = excuseFor(gap, others, survey);
+    if (excuse) return { ...gap, severity: "note", condition: excuse };
+    const chart = gap.severity === "error" && isConditional(gap) && optional.get(keyOf(gap))?.[0].access.install.path;
+    return chart
+      ? { ...gap, severity: "warning", condition: `${chart} makes this optional, so the code may wait for a setting` }
+      : gap;
   });
+}
+
+/** Why the gap is another install's to fill, if it is. */
+function excuseFor(gap: Gap, others: Access[], { catalog }: Survey): string | undefined {
+  const { need, workload } = gap;
+  const pathOf = (test: (other: Access) => boolean): string | undefined => others.find(test)?.install.path;
+  const home = isOff(gap) && pathOf((other) => runsWithIt(other, gap));
+  if (home) return `it is off here, and ${home} is the install for it`;
+  // Nodes are the same identity in every install.
+  const forNodes = isNode(workload.subject) && pathOf((other) => other.rulesGiving(workload.subject, need).length > 0);
+  if (forNodes) return `${forNodes} grants it to all nodes`;
+  const isPerNamespace = ["watched", "unknown"].includes(need.scope.kind) && !isClusterScoped(need, catalog);
+  const companion = isPerNamespace && pathOf((other) => lends(other, gap));
+  return companion ? `${companion} grants it, in each namespace where that is installed` : undefined;
 }
 
 const madePermissions = memoize(
