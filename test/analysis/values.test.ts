@@ -171,6 +171,24 @@ testOperators({
     files: { "main_test.go": `func init() { var c client.Client; c.Delete(nil, &corev1.Secret{}) }` },
     needs: ["create pods"],
   },
+  "what is changed through a pointer is no constant": {
+    imports: { merge: "example.org/merge" },
+    go: `type outcome struct{ count int }
+      func mark(changed *bool) { *changed = true }
+      func fill(into *outcome) { *into = outcome{count: len(os.Args)} }`,
+    main: `changed := false; mark(&changed); if changed { c.Create(ctx, &corev1.Pod{}) }
+      merged := ptr.To(false); merge.Labels(merged); if *merged { c.Update(ctx, &corev1.Pod{}) }
+      result := &outcome{}; fill(result); if result.count > 0 { c.Delete(ctx, &corev1.Pod{}) }`,
+    needs: ["create update delete pods"],
+  },
+  "a part of a custom resource that only the decoder makes": {
+    go: `type plugin interface{ load(context.Context, client.Client) }
+      type output struct{}
+      func (o *output) load(ctx context.Context, c client.Client) { c.Get(ctx, client.ObjectKey{}, &corev1.Secret{}) }
+      type spec struct{ Output *output \`json:"output"\` }`,
+    main: `reflect.ValueOf(spec{}).Field(0).Interface().(plugin).load(ctx, c)`,
+    needs: ["get secrets"],
+  },
   "an unused method is no callback just for its name": {
     go: `type pods struct{ c client.Client }
       func (p pods) Create(ctx context.Context, pod *corev1.Pod) error { return p.c.Create(ctx, pod) }

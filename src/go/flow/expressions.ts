@@ -1,6 +1,6 @@
 import { firstWord } from "../settings/positional.ts";
-import type { Composite, Expr, Ident, Literal, Selector, TypeAssert, Unary } from "../syntax/ast.ts";
-import { type GoSymbol, textOf } from "../types/symbols.ts";
+import type { Call, Composite, Expr, Ident, Literal, Selector, TypeAssert, Unary } from "../syntax/ast.ts";
+import { type GoSymbol, lastName, textOf } from "../types/symbols.ts";
 import { pointee, type Type, typeKey, UNKNOWN_TYPE } from "../types/type.ts";
 import { resultsOf } from "./calls.ts";
 import { collectionOf, lookUp } from "./collections.ts";
@@ -131,7 +131,13 @@ function unary(flow: Flow, { op, operand }: Unary, frame: Frame): Value[] {
   // A pointer is the value that it points to, but never nil.
   if (op === "&")
     return values.map((value) => (value.kind === "instance" && value.zero ? { ...value, zero: false } : value));
-  return op === "*" ? values : [unknown()];
+  if (op !== "*") return [unknown()];
+  // What `modified := ptr.To(false)` points to may be changed by any call that is given it.
+  const isLent = ({ args }: Call): boolean =>
+    args.some((arg) => arg.kind === "Ident" && arg.name === lastName(operand));
+  const isFixed =
+    operand.kind === "Ident" && values.every(({ kind, taint }) => kind === "constant" && taint.settings.length === 0);
+  return isFixed && flow.checker.bodyOf(frame.func).calls.some(isLent) ? [unknown()] : values;
 }
 
 function assertion(flow: Flow, { base, type }: TypeAssert, frame: Frame): Value[] {

@@ -73,10 +73,7 @@ function declaredField(flow: Flow, owner: Value, field: StructField, reader: Sit
       owner.kind !== "instance"
     )
       return outside.values;
-    const initial =
-      owner.kind === "instance"
-        ? givenBy(flow, owner.node, owner.frame, owner.type, field)
-        : everGiven(flow, owner.type, field);
+    const initial = firstValues(flow, owner, field);
     const writes = writesTo(flow, owner, field.name);
     if (outside?.replaces) return settle(flow, outside.values, writes, field.type, reader);
     const values = settle(flow, initial, writes, field.type, reader);
@@ -88,6 +85,15 @@ function declaredField(flow: Flow, owner: Value, field: StructField, reader: Sit
   const isShared =
     owner.kind !== "instance" && !flow.graph.fieldWrites.get(field.name).some(({ func }) => func === reader?.func);
   return typed(isShared ? flow.remember(flow.table, field.field, read) : read(), field.type);
+}
+
+function firstValues(flow: Flow, owner: Value, field: StructField): Value[] {
+  if (owner.kind !== "instance") return everGiven(flow, owner.type, field);
+  const own = givenBy(flow, owner.node, owner.frame, owner.type, field);
+  // An empty struct is often made only for another to be copied into it.
+  const decl = declOf(owner.type);
+  const isBlank = owner.node.kind !== "Composite" || owner.node.elements.length === 0;
+  return isBlank && decl && flow.graph.overwritten.has(decl) ? [...own, ...everGiven(flow, owner.type, field)] : own;
 }
 
 /** What a decoder or a library that reads struct tags may put into a field. */

@@ -88,9 +88,11 @@ class GraphBuilder {
   private visitType(decl: TypeDecl): void {
     const type: Type = { kind: "named", decl, args: [] };
     this.madeTypes.push(decl);
-    // A struct holds a value of each struct that is a field of it.
-    for (const field of this.checker.types.fieldsOf(type))
-      if (field.type.kind === "named") this.make(field.type, decl, undefined);
+    // A struct holds a value of each struct that is a field of it, and a decoder makes those that tagged fields lead to.
+    for (const { field, type: held } of this.checker.types.fieldsOf(type)) {
+      if (held.kind === "named" || field.tag) this.make(held, decl, undefined);
+      if (field.tag) this.make(this.checker.elementType(held), decl, undefined);
+    }
     for (const { run } of taggedCommands(this.checker, decl))
       this.link({ kind: "callback", from: decl, node: undefined, to: run });
     for (const name of this.methodSet(type, new Set())) {
@@ -262,6 +264,8 @@ class GraphBuilder {
     const { func } = write;
     const target = (write.target.kind === "Unary" ? write.target.operand : write.target) as Expr;
     const symbol = this.checker.names.symbolOf(target, func);
+    const whole = write.target.kind === "Unary" && declOf(this.checker.typeOf(target, func));
+    if (whole) this.graph.overwritten.add(whole);
     if (symbol?.kind === "variable" && symbol.role === "global") this.graph.globalWrites.add(symbol, write);
     else if (target.kind === "Selector") this.graph.fieldWrites.add(target.name.name, { ...write, target });
     else if (target.kind === "Index")

@@ -62,6 +62,8 @@ export class Graph {
   readonly literals = new Index<string, Site<Composite>>();
   /** Types of which a zero value is made with `var` or `new`. */
   readonly zeroed = new Set<TypeDecl>();
+  /** Types of which a whole value is stored through a pointer, as in `*p = other`. */
+  readonly overwritten = new Set<TypeDecl>();
   /** Types that are handed to a decoder, which may set any field, and whether it reads the program's configuration. */
   readonly decoded = new Map<TypeDecl, boolean>();
   readonly fieldWrites = new Index<string, Write>();

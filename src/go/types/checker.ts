@@ -95,7 +95,9 @@ export class Checker {
   private typeOnce(expr: Expr, func: Func): Type {
     switch (expr.kind) {
       case "Ident":
-        return this.typeOfSymbol(this.names.lookup(expr, func));
+        return expr.name === "true" || expr.name === "false"
+          ? basic("bool")
+          : this.typeOfSymbol(this.names.lookup(expr, func));
       case "Selector": {
         const symbol = this.names.symbolOf(expr, func);
         if (symbol) return this.typeOfSymbol(symbol);
