@@ -110,7 +110,9 @@ function addReading(found: Collected, analysis: Analysis, place: Place, reading:
   if (place.name.startsWith("Create")) found.creates[probe.goesElsewhere ? "elsewhere" : "here"]++;
   if (!probe.isClientCall && probe.bound.length === 0) return;
   const reach = reachOf(analysis, place, calls);
-  const location = locationOf(place);
+  // A wrapper's own `Delete` only passes the request on, so the line to show is its caller's.
+  const isWrapper = place.func.name.split(".").at(-1) === place.name;
+  const location = locationOf((isWrapper && calls.at(-1)) || place);
   if (reach.level === NO) {
     found.ruledOutBy.set(lineOf(location), reach.settings);
     return;

@@ -59,7 +59,8 @@ function goFile(name: string, body: string, imports: Record<string, string>) {
   const used = Object.entries({ ...IMPORTS, ...imports }).filter(([alias]) =>
     new RegExp(`(?<![\\w./"])${alias}\\.[A-Z]`).test(body),
   );
-  return `package ${name}\n\nimport (\n${used.map(([alias, path]) => `\t${alias} "${path}"\n`).join("")})\n\n${body}\n`;
+  const [constraint = ""] = /^\/\/go:build .*\n/.exec(body) ?? [];
+  return `${constraint}\npackage ${name}\n\nimport (\n${used.map(([alias, path]) => `\t${alias} "${path}"\n`).join("")})\n\n${body.slice(constraint.length)}\n`;
 }
 
 const API = `var GroupVersion = schema.GroupVersion{Group: "shop.example.com", Version: "v1"}

@@ -189,6 +189,22 @@ testOperators({
     main: `reflect.ValueOf(spec{}).Field(0).Interface().(plugin).load(ctx, c)`,
     needs: ["get secrets"],
   },
+  "a provider that a build tag adds counts, and a debugging aid does not": {
+    go: `var steps []func(context.Context, client.Client)`,
+    main: `for _, step := range steps { step(ctx, c) }`,
+    files: {
+      "aws.go": `//go:build aws || all\nfunc init() { steps = append(steps, func(ctx context.Context, c client.Client) { c.Create(ctx, &corev1.Pod{}) }) }`,
+      "debug.go": `//go:build debug\nfunc init() { steps = append(steps, func(ctx context.Context, c client.Client) { c.Delete(ctx, &corev1.Pod{}) }) }`,
+    },
+    needs: ["create pods"],
+  },
+  "a client that is a field of an unknown library's struct": {
+    imports: { base: "example.org/base" },
+    go: `type worker struct{ *base.Reconciler }
+      func (w worker) drop(ctx context.Context, o client.Object) { w.Client.Delete(ctx, o) }`,
+    main: `worker{}.drop(ctx, &corev1.Pod{})`,
+    needs: ["delete pods"],
+  },
   "an unused method is no callback just for its name": {
     go: `type pods struct{ c client.Client }
       func (p pods) Create(ctx context.Context, pod *corev1.Pod) error { return p.c.Create(ctx, pod) }

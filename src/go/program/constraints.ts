@@ -1,4 +1,4 @@
-// Which files `go build` takes for linux/amd64 with no custom tags.
+// Which files `go build` takes for linux/amd64 with no custom tags, and the plug-ins that such tags add.
 
 const SYSTEMS =
   "aix android darwin dragonfly freebsd hurd illumos ios js linux nacl netbsd openbsd plan9 solaris wasip1 windows zos";
@@ -24,18 +24,30 @@ export function isBuiltName(path: string): boolean {
   return !systems.has(last) || isSet(last);
 }
 
-/** Judges the text above a file's package clause. */
-export function meetsConstraints(preamble: string): boolean {
+/** Judges a file by the text above its package clause, which ends at `packageStart`. */
+export function meetsConstraints(text: string, packageStart: number): boolean {
+  const preamble = text.slice(0, packageStart);
   if (!preamble.includes("build")) return true;
   const lines = preamble.replace(/\/\/.*|\/\*[\s\S]*?\*\//g, (comment) => (comment[1] === "/" ? comment : ""));
   const expression = /^[ \t]*\/\/go:build[ \t](.*)/m.exec(lines)?.[1];
-  if (expression !== undefined) return evaluate(expression);
+  if (expression !== undefined)
+    return evaluate(expression, isSet) || (onlyRegisters(text) && evaluate(expression, isPlugIn));
   return [...lines.matchAll(/^[ \t]*\/\/[ \t]*\+build[ \t](.*)/gm)].every(([, options = ""]) =>
-    evaluate(options.trim().replaceAll(",", "&&").replace(/\s+/g, "||")),
+    evaluate(options.trim().replaceAll(",", "&&").replace(/\s+/g, "||"), isSet),
   );
 }
 
-function evaluate(expression: string): boolean {
+/** A file with nothing but `init` adds a provider or a driver. Published images are built with those tags. */
+function onlyRegisters(text: string): boolean {
+  return /^func init\(/m.test(text) && !/^(func (?!init\()|type |var |const )/m.test(text);
+}
+
+function isPlugIn(tag: string): boolean {
+  const isForDevelopers = /test|e2e|integration|tool|ignore|debug|dev|mock|fake|prof|race|gen|cover/.test(tag);
+  return isSet(tag) || !(isForDevelopers || systems.has(tag) || architectures.has(tag));
+}
+
+function evaluate(expression: string, isOn: (tag: string) => boolean): boolean {
   const tokens = (expression.match(/&&|\|\||[!()]|[\w.]+/g) ?? []).slice(0, MAX_CONSTRAINT_TOKENS);
   let at = 0;
   const series = (operator: string, operand: () => boolean): boolean[] => {
@@ -50,7 +62,7 @@ function evaluate(expression: string): boolean {
   const single = (): boolean => {
     const token = tokens[at++] ?? "";
     if (token === "!") return !single();
-    if (token !== "(") return isSet(token);
+    if (token !== "(") return isOn(token);
     const value = either();
     at++;
     return value;

@@ -55,7 +55,7 @@ export class GoPackage {
       const text = this.disk.read(path);
       if (text === undefined) continue;
       const header = parseHeader(text);
-      if (!meetsConstraints(text.slice(0, header.packageStart))) continue;
+      if (!meetsConstraints(text, header.packageStart)) continue;
       if (header.packageName === "") this.disk.note(path, "it does not begin with a package clause");
       else this.loaded.push(new SourceFile(path, text, header, this));
     }

@@ -235,7 +235,7 @@ function proxy(probe: Probe): void {
 
 export const clientGoRest: Library = {
   packages: /^k8s\.io\/client-go\//,
-  callbacks: { ServeHTTP: /Request/, RoundTrip: /Request/, Collect: /Metric/ },
+  callbacks: { ServeHTTP: /Request/, RoundTrip: /Request/, Collect: /Metric/, Token: /oauth2/ },
   calls: {
     ...each(["Do", "DoRaw", "Stream", "Watch"], run),
     ...each(

@@ -174,12 +174,14 @@ export function calledClients(probe: Probe, objectIndex: number, receivers = pro
   const takesOptions = probe.args.some((_, index) =>
     /^(Create|Update|Patch|Delete|Get|List|Apply)Options$/.test(nameOf(probe.argType(index))?.name ?? ""),
   );
+  const type = probe.argType(objectIndex);
   const usesRuntime = probe.module.version(CONTROLLER_RUNTIME) !== undefined;
   return isLost &&
     usesRuntime &&
     !takesOptions &&
     !probe.hasOwnImplementation &&
-    typeResource(probe, probe.argType(objectIndex))
+    (typeResource(probe, type) ||
+      (nameOf(type)?.path.startsWith(CONTROLLER_RUNTIME) && /^Object/.test(nameOf(type)?.name ?? "")))
     ? [{ kind: "unknown" }]
     : [];
 }
