@@ -49,7 +49,7 @@ runs:
           if [[ -n "$argument" ]]; then options+=("$argument"); fi
         done <<< "$ARGS"
         if [[ -n "$BASE" ]]; then
-          node "$GITHUB_ACTION_PATH/dist/cli.js" diff "${options[@]}" -- "$BASE" "$DIR"
+          node "$GITHUB_ACTION_PATH/dist/cli.cjs" diff "${options[@]}" -- "$BASE" "$DIR"
         else
-          node "$GITHUB_ACTION_PATH/dist/cli.js" check "${options[@]}" -- "$DIR"
+          node "$GITHUB_ACTION_PATH/dist/cli.cjs" check "${options[@]}" -- "$DIR"
         fi

@@ -11,7 +11,7 @@ import { parseArgs } from "node:util";
 const { values } = parseArgs({
   options: { mb: { type: "string", default: "2048" }, runs: { type: "string", default: "3" } },
 });
-const cli = fileURLToPath(new URL("../dist/cli.js", import.meta.url));
+const cli = fileURLToPath(new URL("../dist/cli.cjs", import.meta.url));
 const folder = mkdtempSync(join(tmpdir(), "rbacheck-bench-"));
 process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
 process.on("SIGINT", () => process.exit(130));

@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import "../test/support/programs.mjs";
 
-export const cli = fileURLToPath(new URL("../dist/cli.js", import.meta.url));
+export const cli = fileURLToPath(new URL("../dist/cli.cjs", import.meta.url));
 
 /** Runs a program to its end, and adds the `seconds` that it took to what `spawnSync` returns. */
 export function timed(program, args, options) {

@@ -13,7 +13,7 @@ const NAMESPACES = 10;
 /** The first object of this many CRDs is left terminating. */
 const STUCK = 5;
 const rounds = Number(process.argv[2] ?? 3);
-const cli = fileURLToPath(new URL("../dist/cli.js", import.meta.url));
+const cli = fileURLToPath(new URL("../dist/cli.cjs", import.meta.url));
 const range = (length) => Array.from({ length }, (_, index) => index);
 
 async function populate(plane) {

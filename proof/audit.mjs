@@ -23,7 +23,9 @@ execFileSync("go", ["test", "-count=1", "./internal/controller"], { cwd: dir, en
 
 const log = join(dir, "internal/controller/audit.log");
 const args = ["audit", log, `--repo=${dir}`, "--as=website-operator", "--user-agent=manager-under-test"];
-const { status, stdout } = spawnSync(process.execPath, ["dist/cli.js", ...args, "--format=json"], { encoding: "utf8" });
+const { status, stdout } = spawnSync(process.execPath, ["dist/cli.cjs", ...args, "--format=json"], {
+  encoding: "utf8",
+});
 const [{ lacking, unpredicted }] = JSON.parse(stdout).identities[0].comparisons;
 assert.equal(status, 1);
 assert.deepEqual(lacking.map(({ verb, resource }) => `${verb} ${resource}`).sort(), ["create events", "watch secrets"]);

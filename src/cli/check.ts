@@ -102,7 +102,7 @@ function layout(dir: string, { verbose = false, failOn }: ReportFlags<string>, t
 }
 
 async function runCheck(dir: string, flags: CheckFlags): Promise<void> {
-  const { examine } = await import("../commands/check.ts");
+  const [{ examine }] = await Promise.all([import("../commands/check.ts"), import("../report/formats.ts")]);
   await deliverCheck(await examine(await repositoryOptions(dir, flags, { onlyReads: true })), dir, flags);
 }
 

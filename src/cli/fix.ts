@@ -31,12 +31,11 @@ export function addFixCommand(program: Command): void {
 
 async function runFix(dir: string, flags: FixFlags): Promise<void> {
   const { dryRun, prune, errorsOnly, optional, format } = flags;
-  const options = await repositoryOptions(dir, flags);
   const [{ fix }, { fixPatch, fixText }] = await Promise.all([
     import("../commands/fix.ts"),
     import("../report/fix.ts"),
   ]);
-  const report = await fix({ ...options, dryRun, prune, errorsOnly, optional });
+  const report = await fix({ ...(await repositoryOptions(dir, flags)), dryRun, prune, errorsOnly, optional });
   if (format === "json") print(formatJson(report));
   else if (!dryRun) print(fixText(report, colors()));
   else {

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { InputError, messageOf } from "../model/error.ts";
 import { VERSION } from "../model/version.ts";
@@ -47,4 +46,4 @@ addCheckCommands(program);
 addFixCommand(program);
 addLogCommands(program);
 addClusterCommands(program);
-await program.parseAsync().catch(reportFailure);
+program.parseAsync().catch(reportFailure);

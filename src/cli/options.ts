@@ -85,10 +85,13 @@ export function exitStatus(findings: readonly { severity: Severity }[], failOn: 
   return failOn !== "never" && findings.some(({ severity }) => isAtLeast(severity, failOn)) ? 1 : 0;
 }
 
-/** An analysis is over before most optimizing pays. Without these, compiling takes a third of the processor's time. */
+/**
+ * An analysis is over before most optimizing pays. Without these, compiling takes a third of the processor's time.
+ * V8 refuses saved bytecode once its flags have changed, so a command imports its chunks first.
+ */
 async function tuneCompiler(): Promise<void> {
   const { setFlagsFromString } = await import("node:v8");
   setFlagsFromString("--no-turbo-inlining");
   // Later versions of V8 do not have this flag, and complain of it.
-  if (process.versions.v8.startsWith("11.")) setFlagsFromString("--interrupt-budget=1000000");
+  if (process.versions.v8.startsWith("11.")) setFlagsFromString("--interrupt-budget=400000");
 }

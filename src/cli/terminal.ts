@@ -2,7 +2,7 @@ import picocolors from "picocolors";
 import { type Colors, safeLine } from "../report/terminal.ts";
 
 /** A run shorter than this shows no progress. */
-const QUIET_MS = 700;
+const QUIET_SECONDS = 0.7;
 const CLEAR_LINE = "\r\u001b[2K";
 
 let progressShown = false;
@@ -16,7 +16,7 @@ export function colors(): Colors {
 
 /** Shows what a long run is doing. It is driven by the steps, as no timer fires during the analysis. */
 export function showProgress(step: string): void {
-  if (performance.now() < QUIET_MS || !process.stderr.isTTY || process.env.TERM === "dumb") return;
+  if (process.uptime() < QUIET_SECONDS || !process.stderr.isTTY || process.env.TERM === "dumb") return;
   // A line that wraps could not be cleared.
   process.stderr.write(CLEAR_LINE + `${safeLine(step)}…`.slice(0, (process.stderr.columns || 80) - 1));
   progressShown = true;

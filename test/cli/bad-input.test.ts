@@ -16,7 +16,7 @@ const UNPARSABLE = "warning unparsable-file";
 /** Runs the command with a cap on time and memory, and makes sure that it leaves no process and no folder. */
 async function runCapped(args: string[], { cwd = repositoryRoot, launcher = [] as string[] } = {}) {
   const temporary = makeProject({});
-  const node = [process.execPath, "--max-old-space-size=512", join(repositoryRoot, "dist/cli.js")];
+  const node = [process.execPath, "--max-old-space-size=512", join(repositoryRoot, "dist/cli.cjs")];
   const [program = "", ...rest] = [...launcher, ...node, ...args];
   const env = { ...process.env, TMPDIR: temporary, NO_COLOR: "1" };
   // Detached, it leads a process group, in which any child that it leaves would stay.

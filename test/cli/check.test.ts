@@ -9,7 +9,7 @@ import { makeProject, repositoryRoot, run } from "../support/project.ts";
 import { check, copyOfExample, EVENTS, EXAMPLE, FINALIZERS, read, SECRETS } from "./example.ts";
 
 const start = (args, env = {}) =>
-  spawn(process.execPath, ["dist/cli.js", ...args], { cwd: repositoryRoot, env: { ...process.env, ...env } });
+  spawn(process.execPath, ["dist/cli.cjs", ...args], { cwd: repositoryRoot, env: { ...process.env, ...env } });
 
 test("check is the default command, and the working folder the default repository", async () => {
   const named = await run(["check", EXAMPLE]);

@@ -109,7 +109,7 @@ describeWith(["kustomize"], "Ctrl-C while an edit is being checked", () => {
     const [temporary, before] = [makeProject({}), snapshot(dir)];
 
     const env = { ...process.env, TMPDIR: temporary, PATH: tools + delimiter + process.env.PATH };
-    const child = spawn(process.execPath, [join(repositoryRoot, "dist/cli.js"), "fix", dir], { env, stdio: "ignore" });
+    const child = spawn(process.execPath, [join(repositoryRoot, "dist/cli.cjs"), "fix", dir], { env, stdio: "ignore" });
     const pid = await waitFor("the second build", () => existsSync(pidFile) && Number(readFileSync(pidFile, "utf8")));
     child.kill("SIGINT");
 

@@ -239,7 +239,9 @@ describe("input", () => {
 
 describe("a log that is still being written", () => {
   async function follow() {
-    const child = spawn(process.execPath, [join(repositoryRoot, "dist/cli.js"), "explain"], { env: { NO_COLOR: "1" } });
+    const child = spawn(process.execPath, [join(repositoryRoot, "dist/cli.cjs"), "explain"], {
+      env: { NO_COLOR: "1" },
+    });
     const output = [];
     child.stdout.on("data", (chunk) => output.push(chunk));
     child.stderr.on("data", (chunk) => output.push(chunk));

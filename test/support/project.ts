@@ -10,7 +10,7 @@ import { fileURLToPath } from "node:url";
 type Files = Record<string, string | Uint8Array>;
 
 export const repositoryRoot = fileURLToPath(new URL("../..", import.meta.url));
-const cli = join(repositoryRoot, "dist/cli.js");
+const cli = join(repositoryRoot, "dist/cli.cjs");
 
 /**
  * Writes the files into a new folder, on top of a copy of `base` (relative to this repository) if there is one.
