@@ -53,6 +53,9 @@ export async function openSurvey(options: SurveyOptions = {}): Promise<OpenSurve
   const reading = read(repository);
   const opening = setImmediate().then(() => {
     const code = readCode(repository, apis());
+    // Which programs the installs run is not known yet, but a lone client of Kubernetes is surely among them.
+    const [program, other] = code.programs.filter(code.traits.usesKubernetes);
+    if (program && !other) code.analyzer.prepare(program);
     return { code, linker: new Linker(repository, code.programs, code.traits), markers: readMarkers(code.go) };
   });
   await Promise.allSettled([reading, opening]);

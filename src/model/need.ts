@@ -92,6 +92,8 @@ export interface ProgramNeeds {
   /** Every reachable client call, resolved or not. */
   calls: Location[];
   finalizers: FinalizerUse[];
+  /** One of the needs, after a closer look at what guards it. That takes more analysis, so it is for those not met. */
+  reconsider?(need: Need): Need;
 }
 
 /** A `+kubebuilder:rbac` comment. It is a grant to check, never evidence of a need. */

@@ -1,17 +1,19 @@
 import { analyze } from "../go/flow/analysis.ts";
+import { buildGraph } from "../go/flow/graph-builder.ts";
 import type { GoRepository } from "../go/program/repository.ts";
 import { perLaunch } from "../go/settings/per-launch.ts";
 import type { Launch } from "../go/settings/settings.ts";
 import { Checker } from "../go/types/checker.ts";
 import { Names } from "../go/types/names.ts";
 import type { KnownApis } from "../model/apis.ts";
-import type { ProgramNeeds } from "../model/need.ts";
+import type { Need, ProgramNeeds } from "../model/need.ts";
 import type { Invocation, Program } from "../model/program.ts";
 import { type Collected, collectNeeds } from "./collect.ts";
 import { Finalizers } from "./finalizers/collect.ts";
 import { Kinds } from "./kinds/kinds.ts";
 import { CALLBACKS, readingPolicy } from "./policy.ts";
 import { type Place, placesOf } from "./probes.ts";
+import { SecondLook } from "./second-look.ts";
 import { type Retry, withSwitchedOff } from "./switched-off.ts";
 import { weighUnsent } from "./unsent.ts";
 import { kubernetesModels } from "./values/models.ts";
@@ -21,6 +23,7 @@ import { withWatchedScopes } from "./watched.ts";
 interface Prepared {
   needsUnder(launch: Launch | undefined, open: boolean): Collected;
   retry: Retry;
+  secondLook: SecondLook;
   finalizers: Finalizers;
 }
 
@@ -48,18 +51,23 @@ export class Analyzer {
       files: { ...invocation.files, [NAMESPACE_FILE]: invocation.namespace },
     };
     const possible = prepared.needsUnder(launch, true);
+    const actual = launch ? prepared.needsUnder(launch, false) : possible;
     const { needs, boundRoles, unresolved, calls } = launch
-      ? withSwitchedOff(prepared.needsUnder(launch, false), possible, launch, prepared.retry)
+      ? withSwitchedOff(actual, possible, launch, prepared.retry)
       : possible;
-    return { needs, boundRoles, unresolved, calls, finalizers: prepared.finalizers.under(launch) };
+    const reconsider =
+      launch && ((need: Need): Need => prepared.secondLook.at(need, actual.ways.get(need.gate), launch));
+    return { needs, boundRoles, unresolved, calls, finalizers: prepared.finalizers.under(launch), reconsider };
   }
 
-  private prepare({ path }: Program): Prepared {
+  /** Does the part of the work that no setting bears on. */
+  prepare({ path }: Program): Prepared {
     const known = this.programs.get(path);
     if (known) return known;
     const main = this.repository.packageAt(path);
     if (!main) throw new Error(`${path} holds no Go package`);
-    const analysis = analyze(this.checker, main, kubernetesModels(this.kinds, main.module), CALLBACKS);
+    const graph = buildGraph(this.checker, main, CALLBACKS);
+    const analysis = analyze(this.checker, graph, kubernetesModels(this.kinds, main.module));
     const reader = { flow: analysis.flow, kinds: this.kinds, module: main.module };
     const places = placesOf(analysis.flow);
     const finalizers = new Finalizers(analysis, reader, places);
@@ -80,7 +88,7 @@ export class Analyzer {
       settings.use(launch, false, setting);
       return collectNeeds(analysis, reader, some, true).needs;
     };
-    const prepared = { needsUnder, retry, finalizers };
+    const prepared = { needsUnder, retry, secondLook: new SecondLook(analysis), finalizers };
     this.programs.set(path, prepared);
     return prepared;
   }

@@ -3,6 +3,7 @@
 import type { Analysis } from "../go/flow/analysis.ts";
 import type { Edge } from "../go/flow/graph.ts";
 import { ALWAYS, and, every, MAYBE, NO, UNSURE, type Verdict } from "../go/flow/verdict.ts";
+import type { Node } from "../go/syntax/ast.ts";
 import type { Site } from "../go/types/symbols.ts";
 import type { ChainStep, Location } from "../model/location.ts";
 import type { Gate, Need, ProgramNeeds } from "../model/need.ts";
@@ -18,6 +19,8 @@ export interface Collected extends ProgramNeeds {
   requests: Set<Place>;
   /** For each line that a need is shown at, the places that it comes from. */
   placesAt: Map<string, Set<Place>>;
+  /** For each need's gate, the places that must be reached to get through it. */
+  ways: Map<Gate, Site[]>;
   /** How many calls create objects with the program's own credentials, and with others. */
   creates: { here: number; elsewhere: number };
 }
@@ -26,16 +29,14 @@ export function lineOf({ file, line }: Location): string {
   return `${file}:${line}`;
 }
 
+/** A call in a long chain is shown by its own name, not by the start of the chain. */
+function shownOf(node: Node): Node {
+  if (node.kind === "Call") return node.callee.kind === "Selector" ? node.callee.name : node.callee;
+  return node.kind === "Composite" ? (node.type ?? node) : node;
+}
+
 export function locationOf({ func, node }: Site): Location {
-  // A call in a long chain is shown by its own name, not by the start of the chain.
-  const shown =
-    node.kind === "Call"
-      ? node.callee.kind === "Selector"
-        ? node.callee.name
-        : node.callee
-      : node.kind === "Composite"
-        ? (node.type ?? node)
-        : node;
+  const shown = shownOf(node);
   const start = func.file.position(shown.start);
   const end = func.file.position(shown.end);
   const base =
@@ -51,9 +52,8 @@ export function locationOf({ func, node }: Site): Location {
   };
 }
 
-function stepOf(site: Site): ChainStep {
-  const { file, line } = locationOf(site);
-  return { file, line, function: site.func.name };
+function stepOf({ func, node }: Site): ChainStep {
+  return { file: func.file.path, line: func.file.position(shownOf(node).start).line, function: func.name };
 }
 
 export function gateOf({ level, settings }: Verdict): Gate {
@@ -88,6 +88,7 @@ export function collectNeeds(
     ruledOutBy: new Map(),
     requests: new Set(),
     placesAt: new Map(),
+    ways: new Map(),
     creates: { here: 0, elsewhere: 0 },
     needs: [],
     boundRoles: [],
@@ -126,6 +127,7 @@ function addReading(found: Collected, analysis: Analysis, place: Place, reading:
   )) {
     const line = lineOf(need.location);
     found.needs.push(need);
+    found.ways.set(need.gate, [...calls, place]);
     found.placesAt.set(line, (found.placesAt.get(line) ?? new Set()).add(place));
   }
 }

@@ -15,7 +15,7 @@ const BOILERPLATE =
   /(^|\/)(zz_generated[._](deepcopy|openapi|conversion|defaults)[^/]*|[^/]*generated\.deepcopy|openapi_generated|[^/]*\.pb)\.go$/;
 
 export function isStandard(importPath: string): boolean {
-  return !importPath.split("/", 1)[0]?.includes(".");
+  return !/^[^/]*\./.test(importPath);
 }
 
 function isGeneratedClient({ generator }: GoPackage): boolean {

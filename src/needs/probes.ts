@@ -11,7 +11,7 @@ import { guardsAt, testedBy } from "../go/types/guard.ts";
 import { type Func, lastName, type Site, textOf } from "../go/types/symbols.ts";
 import { declOf, nameOf, typeKey } from "../go/types/type.ts";
 import { handoff, possibleHandoffs } from "./handoffs.ts";
-import { isModelled, LIBRARIES } from "./libraries/index.ts";
+import { isModelled, LIBRARIES, modelsFor } from "./libraries/index.ts";
 import type { Model } from "./library.ts";
 import { Probe } from "./probe.ts";
 import type { Reader } from "./reader.ts";
@@ -32,11 +32,6 @@ export interface Place extends Site<Call | Composite> {
 
 export function placesOf(flow: Flow): Place[] {
   const { graph, checker } = flow;
-  const modelsFor = (name: string): Model[] =>
-    LIBRARIES.flatMap(({ calls = {}, callPatterns = [] }) => [
-      ...(Object.hasOwn(calls, name) ? [calls[name] as Model] : []),
-      ...callPatterns.flatMap(([pattern, model]) => (pattern.test(name) ? [model] : [])),
-    ]);
   const places: Place[] = [];
   for (const [name, sites] of graph.foreignCalls.entries()) {
     const models = modelsFor(name);

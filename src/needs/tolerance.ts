@@ -10,7 +10,7 @@ export function toleranceAt(checker: Checker, sites: Site[]): string | undefined
     checker
       .bodyOf(func)
       .calls.some(
-        (call) => lastName(call.callee) === "IsForbidden" && call.start > node.start && call.start - node.end < NEARBY,
+        (call) => call.start > node.start && call.start - node.end < NEARBY && lastName(call.callee) === "IsForbidden",
       ),
   );
   return expectsRefusal ? "the code tests for a refusal" : undefined;

@@ -22,11 +22,18 @@ export interface ImageRecipe {
   defaultArgs: string[];
 }
 
+export interface Builds {
+  binaries: Binary[];
+  /** Dockerfiles are parsed when this is first called. */
+  images(): ImageRecipe[];
+}
+
 const DOCKERFILE = /(^|[/.])(Docker|Container)file([.-][\w.-]+)?$/i;
+const STARTING = /^\s*(ENTRYPOINT|CMD|COPY)\s(?!.*<<)/i;
 const SCRIPT = /(^|\/)(GNUm|M|m)akefile$|\.mk$|(^|\/)[\w.-]*build[\w.-]*\.sh$/;
 const RELEASE_CONFIG = /(^|\/)\.?(goreleaser[\w.-]*|ko)\.ya?ml$/;
 
-export function readBuilds(files: SourceFiles, programs: Program[]): { binaries: Binary[]; images: ImageRecipe[] } {
+export function readBuilds(files: SourceFiles, programs: Program[]): Builds {
   const paths = files.paths.filter((path) => !/(^|\/)(tests?|testdata|e2e|examples?|docs)\//.test(path));
   const textsOf = (pattern: RegExp): [string, string][] =>
     paths.filter((path) => pattern.test(path)).map((path) => [path, files.read(path) ?? ""]);
@@ -35,7 +42,9 @@ export function readBuilds(files: SourceFiles, programs: Program[]): { binaries:
     ...[...dockerfiles, ...textsOf(SCRIPT)].flatMap(([file, text]) => goBuilds(file, text, programs)),
     ...textsOf(RELEASE_CONFIG).flatMap(([file, text]) => releaseBuilds(file, text, programs)),
   ];
-  const images = dockerfiles.map(([file, text]) => recipeOf(file, text, binaries, programs));
+  let recipes: ImageRecipe[] | undefined;
+  const images = (): ImageRecipe[] =>
+    (recipes ??= dockerfiles.map(([file, text]) => recipeOf(file, text, binaries, programs)));
   return { binaries, images };
 }
 
@@ -95,10 +104,9 @@ function programAt(target: string, file: string, programs: Program[]): Program |
 }
 
 function recipeOf(file: string, text: string, binaries: Binary[], programs: Program[]): ImageRecipe {
-  // The parser is slow on long RUN instructions, which say nothing of how the image starts.
-  const dockerfile = DockerfileParser.parse(
-    text.replace(/^RUN (?:.*\\\r?\n)*.*/gm, (run) => (run.includes("<<") ? run : "")),
-  );
+  // The parser is slow, so it is given only the instructions that say how the image starts.
+  const instructions = text.match(/^(?:.*\\\r?\n)*.+/gm) ?? [];
+  const dockerfile = DockerfileParser.parse(instructions.filter((one) => STARTING.test(one)).join("\n"));
   const wordsOf = (instruction?: JSONInstruction): string[] => {
     const quoted = instruction?.getJSONStrings().map((word) => word.getJSONValue()) ?? [];
     return quoted.length > 0 ? quoted : (shellCommands(instruction?.getArgumentsContent() ?? "", () => "_")[0] ?? []);

@@ -3,7 +3,7 @@
 import { posix } from "node:path";
 import type { SourceFiles } from "../model/files.ts";
 import type { Program, ProgramTraits } from "../model/program.ts";
-import { type Binary, defaultNameOf, type ImageRecipe, readBuilds } from "./builds.ts";
+import { type Builds, defaultNameOf, type ImageRecipe, readBuilds } from "./builds.ts";
 import type { CommandLine } from "./command-line.ts";
 import { PLACEHOLDER } from "./invocation.ts";
 
@@ -50,8 +50,7 @@ const COMMON_FLAG =
   /^(v|zap-.*|log.*|leader-elect.*|enable-leader-election|(metrics|health).*|namespace|config|port|kubeconfig)$/;
 
 export class Linker {
-  private readonly binaries: Binary[];
-  private readonly images: ImageRecipe[];
+  private readonly builds: Builds;
   private readonly projectNames: string[];
   private readonly owners: string[];
 
@@ -60,7 +59,7 @@ export class Linker {
     readonly programs: Program[],
     readonly traits: ProgramTraits,
   ) {
-    ({ binaries: this.binaries, images: this.images } = readBuilds(files, programs));
+    this.builds = readBuilds(files, programs);
     const modules = programs.map(({ importPath, path, modulePath }) => {
       const below = posix.relative(modulePath, path);
       return (below ? importPath.slice(0, -below.length - 1) : importPath)
@@ -106,7 +105,7 @@ export class Linker {
     if (evidence.length === 0) evidence.push("it is the only program");
     const recipe = executable
       ? undefined
-      : this.images.find(({ programs }) => programs.length === 1 && programs[0] === program);
+      : this.builds.images().find(({ programs }) => programs.length === 1 && programs[0] === program);
     return {
       program,
       evidence,
@@ -162,7 +161,7 @@ export class Linker {
     narrow(`its binary is the command ${executable}`, (program) => byCommand.includes(program));
     if (!GENERIC.test(imageName) || image.includes("/"))
       narrow(`the image is called ${imageName}`, (program) => byImage.includes(program));
-    const recipes = this.recipesFor(imageName);
+    const recipes = candidates.length > 1 ? this.recipesFor(imageName) : [];
     breakTie(`${recipes.map(({ file }) => file).join(" or ")} starts it`, (program) =>
       recipes.some(({ programs }) => programs.includes(program)),
     );
@@ -212,7 +211,7 @@ export class Linker {
         own === name ||
         (ending.length >= 3 && ending !== name && own.endsWith(ending)) ||
         this.projectNames.some((project) => name === `${project}-${own}`) ||
-        this.binaries.some((binary) => binary.name === name && binary.program === program)
+        this.builds.binaries.some((binary) => binary.name === name && binary.program === program)
       );
     });
   }
@@ -227,7 +226,7 @@ export class Linker {
 
   /** The Dockerfiles whose folder or suffix the image is named after, or else the topmost plain ones. */
   private recipesFor(imageName: string): ImageRecipe[] {
-    const usable = this.images.filter(({ programs }) => programs.length > 0);
+    const usable = this.builds.images().filter(({ programs }) => programs.length > 0);
     const labelsOf = (file: string): string[] => [
       posix.basename(posix.dirname(file)),
       ...posix.basename(file).split("."),

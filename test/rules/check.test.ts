@@ -124,3 +124,26 @@ describeWith(["helm"], "a chart next to plain YAML", () => {
     },
   );
 });
+
+test.each([
+  ["OTHER", "warning"],
+  ["PART_59", "error"],
+])(
+  "a test that is too long for the first look is judged again before it is reported, with $%s",
+  async (name, severity) => {
+    const parts = Array.from({ length: 60 }, (_, index) => `isOn("PART_${index}")`);
+    const dir = makeProject({
+      ...baseProject,
+      "work.go": `${work.replace('os.Getenv("VOLUMES") == "true"', parts.join(" || ")).replace(/return c.List.*/, "return nil")}
+func isOn(name string) bool { return os.Getenv(name) == "true" }`,
+      "deploy/operator.yaml": baseProject["deploy/operator.yaml"].replace(
+        /(image: [^ ]+) \}/,
+        `$1, env: [{ name: ${name}, value: "true" }] }`,
+      ),
+    });
+    const { findings } = await check({ dir });
+    expect(findings.filter(({ severity }) => severity !== "note")).toMatchObject([
+      { severity, permissions: [{ resource: "persistentvolumes", verb: "create" }] },
+    ]);
+  },
+);

@@ -1,9 +1,8 @@
-import type { GoPackage } from "../program/package.ts";
 import { leftOutBy } from "../settings/commands.ts";
 import { Settings } from "../settings/settings.ts";
 import type { Checker } from "../types/checker.ts";
 import { type Context, Flow, type Models, type Reach } from "./flow.ts";
-import { buildGraph, type CallbackPolicy } from "./graph-builder.ts";
+import type { Graph } from "./graph.ts";
 import { Liveness } from "./liveness.ts";
 import { Memo } from "./memo.ts";
 import { ALWAYS, MAYBE, SOMETIMES, USUAL, type Verdict } from "./verdict.ts";
@@ -24,9 +23,8 @@ const MOST_TURNS = 2;
  * What runs depends on values, and values depend on what runs. To end that circle, values go by a short-sighted
  * view of what runs, and the full view is built on them.
  */
-export function analyze(checker: Checker, main: GoPackage, models: Models, callbacks: CallbackPolicy): Analysis {
-  const memo = new Memo();
-  const graph = buildGraph(checker, main, callbacks);
+export function analyze(checker: Checker, graph: Graph, models: Models, patience = 1): Analysis {
+  const memo = new Memo(patience);
   const context: Context = { checker, graph, memo, settings: new Settings(memo), models };
   const everything: Reach = { of: () => ALWAYS, along: () => ALWAYS };
   const isLeftOut = leftOutBy(new Flow(context, everything));

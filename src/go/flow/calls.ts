@@ -9,6 +9,7 @@ import { isConcrete } from "./expressions.ts";
 import { select } from "./fields.ts";
 import type { Flow } from "./flow.ts";
 import type { Frame } from "./frame.ts";
+import { gather } from "./gather.ts";
 import { unknownOf } from "./generics.ts";
 import { unknownFrom } from "./operators.ts";
 import { standardResult } from "./standard.ts";
@@ -99,7 +100,7 @@ function targetsOf(flow: Flow, call: Call, frame: Frame): Value[] {
     if (startsFromNil(flow, callee.selector.base, frame)) return [];
     const receivers = receiversOf(flow, call, frame).filter((receiver) => !isNil(receiver));
     // Any other receiver that is only ever nil was filled in by means that are not followed.
-    return (receivers.length > 0 ? receivers : [unknown(callee.receiver)]).flatMap((receiver) =>
+    return gather(receivers.length > 0 ? receivers : [unknown(callee.receiver)], (receiver) =>
       select(flow, receiver, callee.selector.name.name),
     );
   });
@@ -135,9 +136,9 @@ export function resultsOf(flow: Flow, call: Call, frame: Frame, index: number): 
   const isTooMuch = frame.depth >= DEEPEST_CALL || frames.length > MOST_TARGETS;
   const values = isTooMuch
     ? []
-    : frames.flatMap((entered) =>
+    : gather(frames, (entered) =>
         frame.func === entered.func || frame.callerRunning(entered.func) ? [] : returned(flow, entered, index),
-      );
+      ).slice();
   for (const term of terms) {
     const result: Result = { kind: "result", type: UNKNOWN_TYPE, taint: UNTAINTED, callee: term, call, frame, index };
     values.push(

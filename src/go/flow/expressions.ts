@@ -8,6 +8,7 @@ import { truthOf, valuesOfVerdict } from "./conditions.ts";
 import { select } from "./fields.ts";
 import type { Flow } from "./flow.ts";
 import type { Frame } from "./frame.ts";
+import { gather } from "./gather.ts";
 import { concreteTypes, unknownOf } from "./generics.ts";
 import { arithmetic } from "./operators.ts";
 import { constant, isOpaque, tainted, typed, UNTAINTED, unknown, type Value } from "./value.ts";
@@ -98,7 +99,7 @@ function selection(flow: Flow, expr: Selector, frame: Frame): Value[] {
   if (modelled) return modelled;
   // The settings that chose a row of a table chose the function in it too.
   const isFunction = member.kind === "field" && checker.types.underlying(member.type).kind === "func";
-  return owners.flatMap((owner) => {
+  return gather(owners, (owner) => {
     const values = select(flow, owner, name, { func: frame.func, node: expr });
     return isFunction ? tainted(values, owner.taint) : values;
   });

@@ -7,6 +7,7 @@ import { judgeSite, ofRunning, runs } from "./conditions.ts";
 import { isConcrete } from "./expressions.ts";
 import type { Flow } from "./flow.ts";
 import { type Frame, mayCoincide } from "./frame.ts";
+import { gather } from "./gather.ts";
 import type { Graph } from "./graph.ts";
 import { isNil, isSaturated, memberOf, typed, UNTAINTED, unknown, type Value } from "./value.ts";
 import { NO } from "./verdict.ts";
@@ -19,20 +20,20 @@ export function select(flow: Flow, owner: Value, name: string, reader?: Site, de
   if (member.kind === "method" && !flow.checker.isOpaque(member.func))
     return [{ kind: "func", type: UNKNOWN_TYPE, taint: UNTAINTED, func: member.func, outer: undefined }];
   if (member.kind === "field")
-    return follow(flow, [owner], member.via).flatMap((holder) => declaredField(flow, holder, member, reader));
+    return gather(follow(flow, [owner], member.via), (holder) => declaredField(flow, holder, member, reader));
   const vias = member.kind === "foreign" ? member.vias : member.kind === "abstract" ? [member.via] : [];
   // A wrapper may embed an interface that holds the wrapper's own type.
   const embedded = depth < 4 ? vias.filter((via) => via.length > 0) : [];
   if (embedded.length > 0)
-    return embedded.flatMap((via) =>
-      follow(flow, [owner], via).flatMap((holder) => select(flow, holder, name, reader, depth + 1)),
+    return gather(embedded, (via) =>
+      gather(follow(flow, [owner], via), (holder) => select(flow, holder, name, reader, depth + 1)),
     );
   return foreignField(flow, owner, name, reader);
 }
 
 /** Goes down a path of fields. */
 export function follow(flow: Flow, owners: Value[], path: readonly string[]): Value[] {
-  return path.reduce((values, name) => values.flatMap((value) => select(flow, value, name)), owners);
+  return path.reduce((values, name) => gather(values, (value) => select(flow, value, name)), owners);
 }
 
 /** A field of a foreign struct is what the code stored there, or else a term that says it stored nothing. */
@@ -43,7 +44,7 @@ export function foreignField(flow: Flow, owner: Value, name: string, reader?: Si
     owner.kind === "instance" && owner.node.kind === "Composite" ? elementNamed(owner.node, name) : undefined;
   const initial = given && owner.kind === "instance" && owner.frame ? flow.values(given, owner.frame) : unset;
   // Options are put together before they are handed over, so writes replace one another.
-  const writes = writesTo(flow, owner, name).map((placed) => ({ ...placed, precedes: true }));
+  const writes = writesTo(flow, owner, name).map(({ write, frame }) => ({ write, frame, precedes: true }));
   return settle(
     flow,
     initial,
@@ -150,12 +151,13 @@ function isErrorResult(flow: Flow, { func, node }: Site): boolean {
 export function writesTo(flow: Flow, owner: Value, name: string): PlacedWrite[] {
   const writes = candidateWrites(flow, owner.type, name);
   flow.memo.spend(writes.length >> 3);
-  return writes.flatMap((write) => {
-    if (write.target.kind !== "Selector") return [];
-    const base = { func: write.func, node: write.target.base };
-    const frame = frameOfUse(flow, owner, base, name);
-    return frame ? [{ write, frame, precedes: isSetUp(owner, write) }] : [];
-  });
+  const placed: PlacedWrite[] = [];
+  for (const write of writes) {
+    const { func, target } = write;
+    const frame = target.kind === "Selector" && frameOfUse(flow, owner, { func, node: target.base }, name);
+    if (frame) placed.push({ write, frame, precedes: isSetUp(owner, write) });
+  }
+  return placed;
 }
 
 const candidates = new WeakMap<Graph, Map<string, Write[]>>();
@@ -199,7 +201,7 @@ function isSetUp(owner: Value, write: Write): boolean {
 
 /** The calls of a foreign method on this value, such as a setter. */
 export function callsOn(flow: Flow, owner: Value, name: string): { call: Call; frame: Frame }[] {
-  return flow.graph.foreignCalls.get(name).flatMap(({ func, node: call }) => {
+  return gather(flow.graph.foreignCalls.get(name), ({ func, node: call }) => {
     const frame = call.callee.kind === "Selector" && frameOfUse(flow, owner, { func, node: call.callee.base }, name);
     return frame && flow.reach.of(func).level !== NO && judgeSite(flow, { func, node: call }, frame).level !== NO
       ? [{ call, frame }]

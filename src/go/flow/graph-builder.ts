@@ -1,7 +1,7 @@
 import type { GoPackage } from "../program/package.ts";
 import { taggedCommands } from "../settings/tags.ts";
 import type { Call, Composite, Expr, Ident, Node, Selector } from "../syntax/ast.ts";
-import type { Checker } from "../types/checker.ts";
+import type { Callee, Checker } from "../types/checker.ts";
 import { type Func, lastName, type Site, type TypeDecl, type Write } from "../types/symbols.ts";
 import { declOf, nameOf, pointee, type Type, typeKey } from "../types/type.ts";
 import { distantPackages, importClosure } from "./distant.ts";
@@ -136,17 +136,17 @@ class GraphBuilder {
     } else if (callee.kind === "builtin") {
       if (callee.name === "new" || callee.name === "make")
         this.makeZero(pointee(this.checker.typeOf(node, func)), site);
-    } else this.visitForeignCall(site, callee.kind === "foreign" ? callee.path : nameOf(callee.receiver)?.path);
+    } else this.visitForeignCall(site, callee);
     if (callee.kind === "method" && callee.member.kind !== "method") {
       const kind = callee.member.kind === "abstract" ? "dispatch" : "guess";
-      this.useMethod(callee.selector.name.name, { ...site, receiver: callee.receiver, kind });
+      this.useMethod(callee.selector.name.name, { func, node, receiver: callee.receiver, kind });
     }
   }
 
-  private visitForeignCall(site: Site<Call>, path: string | undefined): void {
+  private visitForeignCall(site: Site<Call>, callee: Extract<Callee, { kind: "foreign" | "method" }>): void {
+    const path = callee.kind === "foreign" ? callee.path : nameOf(callee.receiver)?.path;
     const name = lastName(site.node.callee) ?? "";
     this.graph.foreignCalls.add(name, site);
-    const callee = this.checker.calleeOf(site.node, site.func);
     if (PRINTERS.test(name) || (callee.kind === "method" && callee.member.kind === "abstract")) return;
     for (const arg of site.node.args) {
       const type = this.checker.typeOf(arg, site.func);
@@ -203,6 +203,8 @@ class GraphBuilder {
   }
 
   private useMethod(name: string, use: MethodUse): void {
+    const { kind, receiver } = use;
+    if (kind === "guess" && receiver.kind === "pointer" && receiver.element.kind === "foreign") return;
     this.methodUses.add(name, use);
     for (const decl of this.typesByMethod.get(name)) this.dispatch(use, name, decl);
   }
@@ -211,9 +213,8 @@ class GraphBuilder {
     const { types } = this.checker;
     const type: Type = { kind: "named", decl: through, args: [] };
     const member = types.member(type, name);
-    if (member.kind !== "method" || !types.implements(type, receiver)) return;
-    if (node.kind === "Call" && !accepts(member.func, node)) return;
-    if (kind === "guess" && receiver.kind === "pointer" && receiver.element.kind === "foreign") return;
+    if (member.kind !== "method" || (node.kind === "Call" && !accepts(member.func, node))) return;
+    if (!types.implements(type, receiver)) return;
     this.link({ kind, from: func, node, to: member.func, through });
     if (node.kind === "Call" && kind === "dispatch") this.graph.dispatches.add(node, member.func);
   }

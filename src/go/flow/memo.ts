@@ -4,6 +4,8 @@ const MOST_DEPTH = 260;
 /** All that one brief look sets off, however it nests, may take this many. */
 const MOST_STEPS_BRIEFLY = 2_500;
 const SETTING_BITS = 30;
+/** What an answer leans on when it stands alone. It is deeper than any entry, and unlike infinity needs no box. */
+const NOTHING = 1_000_000;
 
 interface Remembered {
   result: unknown;
@@ -36,7 +38,7 @@ export interface Fallbacks<T> {
  */
 export class Memo {
   private depth = 0;
-  private leansOn = Number.POSITIVE_INFINITY;
+  private leansOn = NOTHING;
   private readonly provisional: Remembered[] = [];
   private question: Question = { base: 0, stepsLeft: MOST_STEPS, cut: false };
   /** The outermost brief look, while there is one. */
@@ -46,6 +48,9 @@ export class Memo {
   private readonly bits = new Map<string, number>();
   /** For each past epoch, the settings that have changed since. */
   private changedSince: number[] = [0];
+
+  /** `patience` multiplies the steps that a brief look may take. */
+  constructor(private readonly patience: number) {}
 
   get<T>(table: Table, key: unknown, fallbacks: Fallbacks<T>, compute: () => T): T {
     const known = table.get(key);
@@ -83,16 +88,17 @@ export class Memo {
    */
   briefly<T>(steps: number, compute: () => T, isFinal?: (result: T) => boolean): T {
     const outer = this.question;
-    const own: Question = { base: this.depth - 1, stepsLeft: steps, cut: false };
+    const allowed = steps * this.patience;
+    const own: Question = { base: this.depth - 1, stepsLeft: allowed, cut: false };
     const isOutermost = !this.look;
-    const look = this.look ?? { ...own, stepsLeft: MOST_STEPS_BRIEFLY };
+    const look = this.look ?? { ...own, stepsLeft: MOST_STEPS_BRIEFLY * this.patience };
     this.question = own;
     this.look = look;
     const result = compute();
     this.question = outer;
-    outer.stepsLeft -= steps - own.stepsLeft;
+    outer.stepsLeft -= allowed - own.stepsLeft;
     if (isOutermost) this.look = undefined;
-    if (isFinal?.(result) && (isOutermost || !look.cut)) this.leansOn = Number.POSITIVE_INFINITY;
+    if (isFinal?.(result) && (isOutermost || !look.cut)) this.leansOn = NOTHING;
     return result;
   }
 
@@ -102,13 +108,13 @@ export class Memo {
     const entry: Remembered = { result: undefined, running: depth, leansOn: 0, settings: 0, epoch: this.epoch };
     table.set(key, entry);
     this.depth++;
-    this.leansOn = Number.POSITIVE_INFINITY;
+    this.leansOn = NOTHING;
     this.settings = 0;
     const result = compute();
     this.depth--;
     if (this.leansOn < depth) this.provisional.push(entry);
     else {
-      this.leansOn = Number.POSITIVE_INFINITY;
+      this.leansOn = NOTHING;
       while (this.provisional.length > mark) (this.provisional.pop() as Remembered).epoch = -1;
     }
     entry.result = result;

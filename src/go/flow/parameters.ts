@@ -7,6 +7,7 @@ import { ofRunning, runs } from "./conditions.ts";
 import { follow } from "./fields.ts";
 import type { Flow } from "./flow.ts";
 import type { Frame } from "./frame.ts";
+import { gather } from "./gather.ts";
 import { unknownOf } from "./generics.ts";
 import { type Edge, type Graph, Index } from "./graph.ts";
 import { accepts } from "./graph-builder.ts";
@@ -88,7 +89,7 @@ function passed(flow: Flow, callee: Func, index: number, type: Type, call: Call,
 function receiverValues(flow: Flow, method: Func, type: Type, call: Call, caller: Frame): Value[] {
   const name = method.node.kind === "FuncDecl" ? method.node.name.name : "";
   const isMethodCall = flow.checker.calleeOf(call, caller.func).kind !== "value";
-  const values = (isMethodCall ? receiversOf(flow, call, caller) : []).flatMap((receiver) => {
+  const values = gather(isMethodCall ? receiversOf(flow, call, caller) : [], (receiver) => {
     const member = flow.checker.types.member(receiver.type, name);
     if (member.kind === "method") return member.func === method ? follow(flow, [receiver], member.via) : [];
     return receiver.kind === "constant" && !isNil(receiver) ? [receiver] : [];

@@ -5,13 +5,14 @@ import { type Func, textOf } from "../types/symbols.ts";
 import { truthOf } from "./conditions.ts";
 import type { Flow } from "./flow.ts";
 import type { Frame } from "./frame.ts";
+import { gather } from "./gather.ts";
 import { ALWAYS, every, MAYBE, not, type Verdict } from "./verdict.ts";
 
 const STEPS_FOR_SWITCH = 250;
 
 /** Whether control gets past the earlier exits that test what the guards of a place assert, and a setting besides. */
 export function pastRefusals(flow: Flow, guards: Guard[], frame: Frame): Verdict {
-  const exits = guards.flatMap(({ test }) => (test.kind === "past" ? test.exits : [])).filter(isConjunction);
+  const exits = gather(guards, ({ test }) => (test.kind === "past" ? test.exits : [])).filter(isConjunction);
   if (exits.length === 0) return ALWAYS;
   const { func } = frame;
   const asserted = new Set(guards.flatMap(({ test }) => assertedBy(test, func)));

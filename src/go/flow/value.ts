@@ -110,7 +110,8 @@ export function joinTaints(a: Taint, b: Taint): Taint {
   if (a === b || b.settings.length === 0) return a;
   if (a.settings.length === 0) return b;
   // What is not known goes first, so that it is among those kept.
-  const [first, second] = b.unsure && !a.unsure ? [b, a] : [a, b];
+  const first = b.unsure && !a.unsure ? b : a;
+  const second = first === a ? b : a;
   const more =
     first.settings.length < MOST_SETTINGS ? second.settings.filter((one) => !first.settings.includes(one)) : [];
   return more.length === 0
@@ -174,7 +175,7 @@ export function distinct(values: Value[]): Value[] {
 function keyOf(value: Value): unknown {
   switch (value.kind) {
     case "constant":
-      return `${typeof value.value} ${value.value}`;
+      return typeof value.value === "string" ? `"${value.value}` : String(value.value);
     case "unknown":
       return `? ${value.taint.unsure} ${typeKey(value.type)}`;
     case "foreign":

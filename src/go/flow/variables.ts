@@ -16,7 +16,7 @@ import {
   unknown,
   type Value,
 } from "./value.ts";
-import { NO, taintFrom, YES } from "./verdict.ts";
+import { ALWAYS, NO, taintFrom, type Verdict, YES } from "./verdict.ts";
 import { settle, stored } from "./writes.ts";
 
 /** What a local variable or a parameter may hold at an offset. */
@@ -32,28 +32,29 @@ function reaching(flow: Flow, variable: Variable, offset: number, frame: Frame, 
   let values: Value[] = [];
   let taint = UNTAINTED;
   let covered = false;
+  const type = flow.checker.typeOfVariable(variable);
   for (const write of variable.writes.toReversed()) {
     const isEarlier = write.offset <= offset && frame.enclosing(write.func) !== undefined;
     if (isEarlier ? covered : !mayComeFirst(flow, variable, write, offset, frame)) continue;
     if (isPassedThrough(flow, variable, write)) continue;
     const writer = frame.enclosing(write.func) ?? home.related(write.func) ?? flow.frameOf(write.func);
-    const isScalar = flow.checker.typeOfVariable(variable).kind === "basic";
-    if (isScalar && write.source.kind === "changed") return [unknown()];
-    const guards =
-      write === variable.writes[0] ? [] : guardsAt(flow.checker.bodyOf(write.func).guards, write.target.start);
-    const outcome = judgeGuards(
-      flow,
-      guards.filter((guard) => !isEarlier || !spans(guard, offset)),
-      writer,
-    );
+    if (type.kind === "basic" && write.source.kind === "changed") return [unknown()];
+    const outcome =
+      write === variable.writes[0] ? ALWAYS : judgeWrite(flow, write, writer, isEarlier ? offset : undefined);
     taint = joinTaints(taint, taintFrom(outcome));
     if (outcome.level === NO) continue;
-    const { values: written, replaces } = stored(flow, write, flow.checker.typeOfVariable(variable), writer);
+    const { values: written, replaces } = stored(flow, write, type, writer);
     values = values.length === 0 ? written : distinct([...values, ...written]);
-    if (isSaturated(values, flow.checker.typeOfVariable(variable))) break;
+    if (isSaturated(values, type)) break;
     covered ||= isEarlier && replaces && (outcome.level === YES || write.source.kind === "address");
   }
   return tainted(isAddressed(variable.writes) ? values.map(filledIn) : values, taint);
+}
+
+/** Whether a write happens, given that the code at `reached` runs. */
+function judgeWrite(flow: Flow, { func, target }: Write, frame: Frame, reached: number | undefined): Verdict {
+  const guards = guardsAt(flow.checker.bodyOf(func).guards, target.start);
+  return judgeGuards(flow, reached === undefined ? guards : guards.filter((guard) => !spans(guard, reached)), frame);
 }
 
 /** In `object, err = mutate(object)`, an object behind an interface stays what it was. */

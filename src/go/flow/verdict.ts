@@ -34,7 +34,8 @@ function merged(level: number, a: Verdict, b: Verdict): Verdict {
 
 /** When one side decides against, it alone is to blame. */
 export function and(a: Verdict, b: Verdict): Verdict {
-  const [low, high] = a.level <= b.level ? [a, b] : [b, a];
+  const low = a.level <= b.level ? a : b;
+  const high = low === a ? b : a;
   if (low.level === NO || (low.level === UNSURE && high.level > UNSURE)) return low;
   return high.settings.length === 0 ? low : merged(low.level, low, high);
 }

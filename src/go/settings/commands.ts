@@ -1,6 +1,7 @@
 import { elementsOf, variadic } from "../flow/collections.ts";
 import { select } from "../flow/fields.ts";
 import type { Flow } from "../flow/flow.ts";
+import { Index } from "../flow/graph.ts";
 import { stringsOf, type Value } from "../flow/value.ts";
 import type { Node } from "../syntax/ast.ts";
 import { type Func, lastName, type Site, spans } from "../types/symbols.ts";
@@ -24,8 +25,10 @@ export function leftOutBy(flow: Flow): ((site: Site) => boolean) | undefined {
   const commands = flow.memo.ask<Command[]>(flow.table, "commands", { cycle: [], cut: [] }, () => findCommands(flow));
   const subcommands = new Set(commands.flatMap(({ isSubcommand, names }) => (isSubcommand ? names : [])));
   if (subcommands.size === 0) return undefined;
+  const byFunc = new Index<Func, Command>();
+  for (const command of commands) byFunc.add(command.func, command);
   return ({ func, node }) => {
-    const own = commands.filter((command) => command.func === func);
+    const own = byFunc.get(func);
     if (own.length === 0) return false;
     const chosen = flow.settings.track("command", (launch) =>
       launch?.args.filter((arg) => arg !== null && subcommands.has(arg)),

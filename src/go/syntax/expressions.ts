@@ -7,7 +7,8 @@ import { parseSignature, parseType } from "./types.ts";
 
 export function parseIdent(s: Scanner): Ident {
   const ident: Ident = { kind: "Ident", start: s.start, end: s.end, name: s.spelling() };
-  s.expect("name");
+  if (s.token !== "name") s.fail("a name");
+  s.next();
   return ident;
 }
 
@@ -46,7 +47,7 @@ function parseBinary(s: Scanner, weakest: number): Expr {
   const start = s.start;
   s.descend();
   const outer = s.beginChain();
-  let left = parseUnary(s);
+  let left = s.token === "name" ? parsePrimary(s) : parseUnary(s);
   for (let strength = precedence(s.token); strength >= weakest; strength = precedence(s.token)) {
     const op = s.token;
     s.next();
@@ -66,7 +67,6 @@ function parseBinary(s: Scanner, weakest: number): Expr {
 
 function parseUnary(s: Scanner): Expr {
   const { token: op, start } = s;
-  if (op === "name" || op === "string") return parsePrimary(s);
   if (op !== "&" && op !== "*" && op !== "!" && op !== "-" && op !== "<-" && op !== "+" && op !== "^" && op !== "~") {
     return parsePrimary(s);
   }
@@ -82,12 +82,13 @@ function parseUnary(s: Scanner): Expr {
 
 function parsePrimary(s: Scanner): Expr {
   const start = s.start;
-  let expression = parseOperand(s);
+  let expression = s.token === "name" ? parseIdent(s) : parseOperand(s);
   for (;;) {
-    if (s.accept(".")) expression = parseAfterDot(s, start, expression);
-    else if (s.accept("(")) expression = parseCall(s, start, expression);
-    else if (s.accept("[")) expression = parseIndexOrSlice(s, start, expression);
-    else if (s.at("{") && takesLiteral(s, expression)) expression = parseComposite(s, start, expression);
+    const { token } = s;
+    if (token === ".") expression = parseAfterDot(s, start, expression);
+    else if (token === "(") expression = parseCall(s, start, expression);
+    else if (token === "[") expression = parseIndexOrSlice(s, start, expression);
+    else if (token === "{" && takesLiteral(s, expression)) expression = parseComposite(s, start, expression);
     else return expression;
     s.lengthenChain();
   }
@@ -100,7 +101,6 @@ function takesLiteral(s: Scanner, { kind }: Expr): boolean {
 
 function parseOperand(s: Scanner): Expr {
   const { token, start, end } = s;
-  if (token === "name") return parseIdent(s);
   if (token === "string") return { kind: "Literal", start, end, type: token, value: parseString(s) };
   if (token === "int" || token === "float" || token === "char" || token === "imaginary") {
     const value = s.spelling();
@@ -122,6 +122,7 @@ function parseOperand(s: Scanner): Expr {
 }
 
 function parseAfterDot(s: Scanner, start: number, base: Expr): Expr {
+  s.next();
   if (!s.accept("(")) {
     const name = parseIdent(s);
     return { kind: "Selector", start, end: name.end, base, name };
@@ -132,6 +133,7 @@ function parseAfterDot(s: Scanner, start: number, base: Expr): Expr {
 }
 
 function parseCall(s: Scanner, start: number, callee: Expr): Expr {
+  s.next();
   const args: Expr[] = [];
   let spread = false;
   while (!s.at(")") && !spread) {
@@ -144,6 +146,7 @@ function parseCall(s: Scanner, start: number, callee: Expr): Expr {
 }
 
 function parseIndexOrSlice(s: Scanner, start: number, base: Expr): Expr {
+  s.next();
   const low = s.at(":") ? undefined : parseBracketed(s);
   if (low && !s.at(":")) {
     const indices = [low];

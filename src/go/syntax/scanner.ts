@@ -41,6 +41,10 @@ function isLetter(code: number): boolean {
   return (code >= 97 && code <= 122) || (code >= 65 && code <= 90) || code === UNDERSCORE || code >= 128;
 }
 
+// A pattern is compiled at once, while a loop is interpreted for most of a short run.
+const REST_OF_NAME = /[\w\u0080-\uffff]*/y;
+const NOT_BRACES = /(?:[^{}"'`/]+|"(?:[^"\\\n]|\\.){0,200}"){0,200}/y;
+
 /** A cursor over Go source that holds one token at a time, and the little state that the parser needs. */
 export class Scanner {
   token: Token = ";";
@@ -151,6 +155,9 @@ export class Scanner {
     let open = 1;
     let at = this.end;
     while (open > 0) {
+      NOT_BRACES.lastIndex = at;
+      NOT_BRACES.test(text);
+      at = NOT_BRACES.lastIndex;
       if (at >= text.length) throw new ParseFailure(this.start, "this brace is never closed");
       const code = text.charCodeAt(at);
       if (code === QUOTE || code === APOSTROPHE || code === BACKTICK) at = this.endOfQuoted(at, code);
@@ -174,11 +181,9 @@ export class Scanner {
   private scanToken(start: number, first: number): void {
     const text = this.text;
     if (isLetter(first)) {
-      let end = start + 1;
-      for (; end < text.length; end++) {
-        const code = text.charCodeAt(end);
-        if (!isLetter(code) && !isDigit(code)) break;
-      }
+      REST_OF_NAME.lastIndex = start + 1;
+      REST_OF_NAME.test(text);
+      const end = REST_OF_NAME.lastIndex;
       this.set(wordAt(text, start, end), start, end);
     } else if (first === QUOTE || first === BACKTICK || first === APOSTROPHE) {
       this.set(first === APOSTROPHE ? "char" : "string", start, this.endOfQuoted(start, first));

@@ -3,8 +3,8 @@ import { forEachChild } from "../syntax/walk.ts";
 import { type Body, emptyBody } from "./body.ts";
 import { type Exit, endsWell, isFailure, isValidation, leaving } from "./exits.ts";
 import type { Guard, Test } from "./guard.ts";
-import { type Names, newFunc, newTypeDecl, sourceAt } from "./names.ts";
-import { declare, type Func, type Source, type Variable } from "./symbols.ts";
+import { newFunc, newTypeDecl, sourceAt } from "./names.ts";
+import { declare, type Func, localSymbol, type Source, type Variable } from "./symbols.ts";
 
 /** More ways out of one statement than this tell nothing about what follows it. */
 const MOST_EXITS = 32;
@@ -18,7 +18,6 @@ export class BodyReader {
 
   constructor(
     private readonly func: Func,
-    private readonly names: Names,
     private readonly bodies: Map<Func, Body>,
   ) {
     this.blockEnd = func.node.end;
@@ -57,7 +56,16 @@ export class BodyReader {
   ): Variable {
     const { func } = this;
     const writes = [{ func, target: node, offset, source }];
-    const variable: Variable = { kind: "variable", name: node.name, role, func, node, type, writes };
+    const variable: Variable = {
+      kind: "variable",
+      name: node.name,
+      role,
+      func,
+      node,
+      type,
+      resolved: undefined,
+      writes,
+    };
     declare(func, node.name, variable, offset, this.blockEnd);
     return variable;
   }
@@ -66,8 +74,8 @@ export class BodyReader {
     const place =
       target.kind === "Unary" && target.op === "*" && target.operand.kind === "Ident" ? target.operand : target;
     const write = { func: this.func, target, offset, source };
-    const symbol = place.kind === "Ident" ? this.names.lookup(place, this.func) : undefined;
-    const isLocal = symbol?.kind === "variable" && symbol.role !== "global";
+    const symbol = place.kind === "Ident" ? localSymbol(place, this.func) : undefined;
+    const isLocal = symbol?.kind === "variable";
     if (isLocal) symbol.writes.push(write);
     // `*p = v` also changes what the caller passed.
     if (!isLocal || place !== target) this.body.writes.push(write);
@@ -79,7 +87,8 @@ export class BodyReader {
     this.open(test, span.start, span.end);
     const exits = read();
     this.guard = outer;
-    return exits.map((exit) => ({ ...exit, tests: [test, ...exit.tests] }));
+    for (const exit of exits) exit.tests.unshift(test);
+    return exits;
   }
 
   private open(test: Test, start: number, end: number): void {
@@ -101,12 +110,14 @@ export class BodyReader {
     for (const statement of statements) {
       // A goto may land on a label, whatever came before it.
       if (statement.kind === "Labeled") this.guard = outer;
-      const exits = this.statement(statement).filter((exit) => !isValidation(exit));
+      const found = this.statement(statement);
+      if (found.length === 0) continue;
+      const exits = found.filter((exit) => !isValidation(exit));
       if (exits.length === 0 || exits.length > MOST_EXITS) continue;
       // An exit is certain only if no earlier one was taken, but then control does not get past either.
       all.push(...exits);
       if (statement === statements.at(-1) || exits.some(({ tests }) => tests.length === 0)) continue;
-      this.open({ kind: "past", exits: exits.map(({ tests }) => tests) }, statement.end, this.blockEnd);
+      this.open({ kind: "past", exits: exits.map(({ tests }) => [...tests]) }, statement.end, this.blockEnd);
     }
     this.guard = outer;
     return all;
@@ -158,14 +169,14 @@ export class BodyReader {
 
   private assignment({ op, left, right, end }: ast.Assign): void {
     for (const value of right) this.expr(value);
-    for (const [index, target] of left.entries()) {
+    left.forEach((target, index) => {
       const source: Source = op === "=" || op === ":=" ? sourceAt(right, index) : { kind: "changed" };
       this.assign(target, source, op === ":=", end);
-    }
+    });
   }
 
   private assign(target: ast.Expr, source: Source, defines: boolean, offset: number): void {
-    if (target.kind !== "Ident") this.expr(target);
+    if (target.kind !== "Ident") this.notFunction(target);
     else if (target.name === "_") return;
     else if (defines && this.func.names.get(target.name)?.findLast(({ to }) => to === this.blockEnd) === undefined) {
       this.declare(target, "local", undefined, source, offset);
@@ -179,7 +190,7 @@ export class BodyReader {
     this.expr(condition);
     const branch = (holds: boolean, node: ast.Stmt): Exit[] =>
       this.guarded({ kind: "condition", expr: condition, holds }, node, () => this.statement(node));
-    return [...branch(true, body), ...(otherwise ? branch(false, otherwise) : [])];
+    return otherwise ? branch(true, body).concat(branch(false, otherwise)) : branch(true, body);
   }
 
   private cases(node: ast.Switch | ast.TypeSwitch | ast.Select): Exit[] {
@@ -237,11 +248,11 @@ export class BodyReader {
   private expr(node: ast.Node): void {
     switch (node.kind) {
       case "Ident":
-        this.body.mentions.push(node);
+        this.mention(node);
         return;
       case "Selector":
         this.body.mentions.push(node);
-        this.expr(node.base);
+        this.notFunction(node.base);
         return;
       case "Call":
         this.call(node);
@@ -252,7 +263,7 @@ export class BodyReader {
       case "FuncLit": {
         const closure = newFunc(this.func.name, node, this.func.file, this.func);
         this.body.closures.set(node, closure);
-        new BodyReader(closure, this.names, this.bodies).read();
+        new BodyReader(closure, this.bodies).read();
         return;
       }
       case "Binary":
@@ -261,15 +272,32 @@ export class BodyReader {
       case "TypeAssert":
         this.expr(node.base);
         return;
+      case "Literal":
+        return;
+      case "Unary":
+        this.notFunction(node.operand);
+        return;
       default:
         if (!node.kind.endsWith("Type")) forEachChild(node, (child) => this.expr(child));
     }
   }
 
+  /** A local variable is no news to the call graph, and most names are one. */
+  private mention(node: ast.Ident): void {
+    if (node.name !== "nil" && !localSymbol(node, this.func)) this.body.mentions.push(node);
+  }
+
+  /** Reads what is selected from or compared. It is no method value, so its type need not be worked out. */
+  private notFunction(node: ast.Expr): void {
+    if (node.kind !== "Selector") this.expr(node);
+    else if (node.base.kind !== "Ident") this.notFunction(node.base);
+    else if (!localSymbol(node.base, this.func)) this.expr(node);
+  }
+
   private binary({ op, left, right }: ast.Binary): void {
-    this.expr(left);
+    this.notFunction(left);
     const readRight = (): Exit[] => {
-      this.expr(right);
+      this.notFunction(right);
       return [];
     };
     if (op === "&&" || op === "||")
@@ -279,20 +307,19 @@ export class BodyReader {
 
   private call(node: ast.Call): void {
     this.body.calls.push(node);
-    const before = this.body.mentions.length;
-    this.expr(node.callee);
     // What is called is not thereby a function value.
     const callee = node.callee.kind === "Index" ? node.callee.base : node.callee;
-    if (this.body.mentions[before] === callee) this.body.mentions.splice(before, 1);
+    if (callee.kind === "Selector") this.notFunction(callee.base);
+    else if (callee.kind !== "Ident") this.expr(callee);
+    if (node.callee.kind === "Index") for (const index of node.callee.indices) this.expr(index);
     for (const arg of node.args) this.operand(arg, node);
   }
 
   private composite(node: ast.Composite): void {
     this.body.composites.push(node);
     for (const { key, value } of node.elements) {
-      for (const part of [key, value])
-        if (part?.kind === "Composite" && !part.type)
-          this.body.holders.set(part, { literal: node, isKey: part === key });
+      if (key?.kind === "Composite" && !key.type) this.body.holders.set(key, { literal: node, isKey: true });
+      if (value.kind === "Composite" && !value.type) this.body.holders.set(value, { literal: node, isKey: false });
       if (key && key.kind !== "Ident") this.expr(key);
       this.operand(value, node);
     }

@@ -24,7 +24,7 @@ export type Callee =
 export class Checker {
   readonly types: DeclaredTypes;
   private readonly bodies = new Map<Func, Body>();
-  private readonly typed = new Map<Expr | Variable, Type>();
+  private readonly typed = new Map<Expr, Type>();
   private readonly callees = new Map<Call, Callee>();
 
   constructor(readonly names: Names) {
@@ -34,8 +34,7 @@ export class Checker {
   bodyOf(func: Func): Body {
     const known = this.bodies.get(func);
     if (known) return known;
-    if (func.node.kind === "ValueSpec" || !this.isOpaque(func))
-      return new BodyReader(func, this.names, this.bodies).read();
+    if (func.node.kind === "ValueSpec" || !this.isOpaque(func)) return new BodyReader(func, this.bodies).read();
     return emptyBody();
   }
 
@@ -45,26 +44,24 @@ export class Checker {
   }
 
   typeOf(expr: Expr, func: Func): Type {
-    return this.cached(expr, () => this.typeOnce(expr, func));
+    // A name or a literal is quicker to work out again than to remember.
+    if (expr.kind === "Ident" || expr.kind === "Literal") return this.typeOnce(expr, func);
+    let type = this.typed.get(expr);
+    if (!type) {
+      type = this.typeOnce(expr, func);
+      this.typed.set(expr, type);
+    }
+    return type;
   }
 
   typeOfVariable(variable: Variable): Type {
-    return this.cached(variable, () => {
-      const { type, func, writes } = variable;
-      if (type) return this.types.resolve(type, func);
-      if (variable.role === "global") this.bodyOf(func);
-      return writes[0] ? this.typeOfSource(writes[0].source, func) : UNKNOWN_TYPE;
-    });
-  }
-
-  private cached(key: Expr | Variable, compute: () => Type): Type {
-    let type = this.typed.get(key);
-    if (!type) {
-      this.typed.set(key, UNKNOWN_TYPE); // ends a cycle of initializers
-      type = compute();
-      this.typed.set(key, type);
-    }
-    return type;
+    if (variable.resolved) return variable.resolved;
+    const { type, func, writes } = variable;
+    variable.resolved = UNKNOWN_TYPE; // ends a cycle of initializers
+    if (!type && variable.role === "global") this.bodyOf(func);
+    if (type) variable.resolved = this.types.resolve(type, func);
+    else if (writes[0]) variable.resolved = this.typeOfSource(writes[0].source, func);
+    return variable.resolved;
   }
 
   private typeOfSource(source: Source, func: Func): Type {
@@ -163,10 +160,11 @@ export class Checker {
   }
 
   private calleeOnce(written: Expr, func: Func): Callee {
-    if (this.types.isType(written, func)) return { kind: "conversion", type: this.types.resolve(written, func) };
     const expr = written.kind === "Index" ? written.base : written;
     const symbol = this.names.symbolOf(expr, func);
     if (symbol?.kind === "foreign") return symbol;
+    if ((symbol || expr.kind !== "Selector") && this.types.isType(written, func))
+      return { kind: "conversion", type: this.types.resolve(written, func) };
     if (symbol?.kind === "func") {
       const { importPath } = symbol.file.package;
       return this.isOpaque(symbol)

@@ -44,6 +44,7 @@ interface Embedded {
 /** Types as they are declared: what a type expression means, and which members a type has. */
 export class DeclaredTypes {
   private readonly resolved = new Map<Expr, Type>();
+  private readonly fields = new Map<Type, StructField[]>();
   private readonly members = new Map<TypeDecl, Map<string, Member>>();
 
   constructor(readonly names: Names) {}
@@ -55,7 +56,7 @@ export class DeclaredTypes {
       type = this.resolveOnce(expr, scope);
       this.resolved.set(expr, type);
     }
-    return substitute(type, bindings);
+    return bindings === NO_BINDINGS ? type : substitute(type, bindings);
   }
 
   private resolveOnce(node: Expr, scope: Scope): Type {
@@ -89,7 +90,7 @@ export class DeclaredTypes {
 
   private named(expr: Expr, scope: Scope, args: Type[]): Type {
     const symbol = this.names.symbolOf(expr, scope);
-    if (symbol?.kind === "foreign") return { ...symbol, args };
+    if (symbol?.kind === "foreign") return { kind: "foreign", path: symbol.path, name: symbol.name, args };
     if (symbol?.kind === "typeParam") return { kind: "param", param: symbol };
     if (symbol?.kind !== "type")
       return !symbol && expr.kind === "Ident" && BASIC.test(expr.name) ? basic(expr.name) : UNKNOWN_TYPE;
@@ -121,15 +122,19 @@ export class DeclaredTypes {
     return UNKNOWN_TYPE;
   }
 
-  fieldsOf(type: Type): StructField[] {
+  fieldsOf(type: Type): readonly StructField[] {
     const shape = this.underlying(type);
     if (shape.kind !== "struct" && shape.kind !== "interface") return [];
-    return shape.node.fields.map((field) => ({
-      name: field.name?.name ?? lastName(field.type) ?? "",
-      field,
-      type: this.resolve(field.type, shape.scope, shape.bindings),
-      scope: shape.scope,
-    }));
+    const fields =
+      this.fields.get(shape) ??
+      shape.node.fields.map((field) => ({
+        name: field.name?.name ?? lastName(field.type) ?? "",
+        field,
+        type: this.resolve(field.type, shape.scope, shape.bindings),
+        scope: shape.scope,
+      }));
+    if (shape.bindings === NO_BINDINGS) this.fields.set(shape, fields);
+    return fields;
   }
 
   member(type: Type, name: string): Member {

@@ -24,8 +24,11 @@ export interface Guard {
 /** The guards that apply at an offset, innermost first. `guards` are a function's, in the order they open. */
 export function guardsAt(guards: Guard[], offset: number): Guard[] {
   const found: Guard[] = [];
-  let guard = guards.findLast(({ start, end }) => start <= offset && offset < end);
-  for (; guard; guard = guard.parent) found.push(guard);
+  for (let index = guards.length - 1; index >= 0 && found.length === 0; index--) {
+    const innermost = guards[index] as Guard;
+    if (offset < innermost.start || offset >= innermost.end) continue;
+    for (let guard: Guard | undefined = innermost; guard; guard = guard.parent) found.push(guard);
+  }
   return found;
 }
 

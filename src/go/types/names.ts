@@ -3,7 +3,16 @@ import type { GoPackage } from "../program/package.ts";
 import type { GoRepository } from "../program/repository.ts";
 import type { SourceFile } from "../program/source-file.ts";
 import type { Expr, Field, FuncDecl, FuncLit, Ident, TypeSpec, ValueSpec } from "../syntax/ast.ts";
-import { declare, type Func, type GoSymbol, type Imported, lastName, type Scope, type TypeDecl } from "./symbols.ts";
+import {
+  declare,
+  type Func,
+  type GoSymbol,
+  type Imported,
+  lastName,
+  localSymbol,
+  type Scope,
+  type TypeDecl,
+} from "./symbols.ts";
 import type { Type } from "./type.ts";
 
 /** Which source to read. Whatever is left out is foreign: calls into it are handed to the library models. */
@@ -24,8 +33,6 @@ interface PackageScope {
   initializers: Func[];
 }
 
-const NONE: readonly never[] = [];
-
 /** Resolves identifiers. A package is parsed when one of its names is first asked for. */
 export class Names {
   private readonly packages = new Map<GoPackage, PackageScope>();
@@ -37,19 +44,16 @@ export class Names {
   ) {}
 
   /** Gives nothing for a predeclared name such as `len` or `nil`. */
-  lookup({ name, start }: Ident, scope: Scope): GoSymbol | undefined {
-    for (let current: Scope | undefined = scope; current; current = current.parent) {
-      const namesakes = current.names.get(name) ?? NONE;
-      // This is the hottest loop of the analysis, so it makes no closure.
-      for (let index = namesakes.length - 1; index >= 0; index--) {
-        const visible = namesakes[index];
-        if (visible && visible.from <= start && start < visible.to) return visible.symbol;
-      }
-    }
-    const own = this.scopeOf(scope.file.package).members.get(name);
+  lookup(node: Ident, scope: Scope): GoSymbol | undefined {
+    return localSymbol(node, scope) ?? this.seenFrom(scope.file, node.name);
+  }
+
+  private seenFrom(file: SourceFile, name: string): GoSymbol | undefined {
+    const own = this.scopeOf(file.package).members.get(name);
     if (own) return own;
-    const imports = this.importsOf(scope.file);
-    return imports.get(name)?.[0] ?? this.dotImported(name, imports.get(".") ?? []);
+    const imports = this.importsOf(file);
+    const dotted = imports.get(".");
+    return imports.get(name)?.[0] ?? (dotted && this.dotImported(name, dotted));
   }
 
   /** The symbol that `name` or `pkg.Name` stands for. */
@@ -146,7 +150,16 @@ function declareValues(spec: ValueSpec, file: SourceFile, scope: PackageScope): 
   for (const [index, node] of spec.names.entries()) {
     if (node.name === "_") continue;
     const writes = [{ func, target: node, offset: spec.end, source: sourceAt(spec.values, index) }];
-    scope.members.set(node.name, { kind: "variable", name: node.name, role, func, node, type: spec.type, writes });
+    scope.members.set(node.name, {
+      kind: "variable",
+      name: node.name,
+      role,
+      func,
+      node,
+      type: spec.type,
+      resolved: undefined,
+      writes,
+    });
   }
   // Other variables are initialized too, but matter only once something reads them.
   if (func.name === "_") scope.initializers.push(func);
@@ -203,6 +216,7 @@ export function newTypeDecl(spec: TypeSpec, file: SourceFile, parent: Func | und
   const decl: TypeDecl = {
     kind: "type",
     name,
+    key: `${file.package.importPath}.${name}`,
     spec,
     file,
     parent,

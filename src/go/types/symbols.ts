@@ -1,6 +1,18 @@
 import type { GoPackage } from "../program/package.ts";
 import type { SourceFile } from "../program/source-file.ts";
-import type { Call, Composite, Expr, FuncDecl, FuncLit, FuncType, Node, TypeSpec, ValueSpec } from "../syntax/ast.ts";
+import type {
+  Call,
+  Composite,
+  Expr,
+  FuncDecl,
+  FuncLit,
+  FuncType,
+  Ident,
+  Node,
+  TypeSpec,
+  ValueSpec,
+} from "../syntax/ast.ts";
+import type { Type } from "./type.ts";
 
 /** Where names are looked up: a function or a type declaration, then what encloses it, then the file. */
 export interface Scope {
@@ -30,6 +42,8 @@ export interface Variable {
   func: Func;
   node: Node;
   type: Expr | undefined;
+  /** Its type, once the checker has worked that out. */
+  resolved: Type | undefined;
   /** In source order. A global has its initializer here, and the call graph knows the rest. */
   writes: Write[];
 }
@@ -37,6 +51,8 @@ export interface Variable {
 export interface TypeDecl extends Scope {
   kind: "type";
   name: string;
+  /** Its import path and name. */
+  key: string;
   spec: TypeSpec;
   typeParams: TypeParam[];
   methods: Map<string, Func>;
@@ -100,6 +116,19 @@ export function declare(scope: Scope, name: string, symbol: GoSymbol, from = 0, 
   const declarations = scope.names.get(name);
   if (declarations) declarations.push({ symbol, from, to });
   else scope.names.set(name, [{ symbol, from, to }]);
+}
+
+/** What a name stands for, if a function or a type declaration around it declares it. */
+export function localSymbol({ name, start }: Ident, scope: Scope): GoSymbol | undefined {
+  for (let current: Scope | undefined = scope; current; current = current.parent) {
+    const namesakes = current.names.get(name);
+    // This is the hottest loop of the analysis, so it makes no closure.
+    for (let index = namesakes ? namesakes.length - 1 : -1; index >= 0; index--) {
+      const visible = namesakes?.[index];
+      if (visible && visible.from <= start && start < visible.to) return visible.symbol;
+    }
+  }
+  return undefined;
 }
 
 /** Whether the function is `outer` or one of its closures. */

@@ -54,8 +54,8 @@ export function nameOf(type: Type): { path: string; name: string } | undefined {
 /** Equal for the same type, pointers and type arguments aside. */
 export function typeKey(type: Type): string {
   const bare = pointee(type);
-  const named = nameOf(bare);
-  if (named) return `${named.path}.${named.name}`;
+  if (bare.kind === "named") return bare.decl.key;
+  if (bare.kind === "foreign") return `${bare.path}.${bare.name}`;
   if (bare.kind === "slice") return `[]${typeKey(bare.element)}`;
   if (bare.kind === "map") return `map[${typeKey(bare.key)}]${typeKey(bare.element)}`;
   return bare.kind === "basic" ? bare.name : bare.kind;

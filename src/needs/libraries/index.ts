@@ -1,4 +1,5 @@
-import type { Library } from "../library.ts";
+import { groupBy } from "../../model/collections.ts";
+import type { Library, Model } from "../library.ts";
 import { apiserver } from "./apiserver.ts";
 import { certController } from "./cert-controller.ts";
 import { clientGoInformers } from "./client-go-informers.ts";
@@ -43,6 +44,19 @@ export const LIBRARIES: Library[] = [
   operatorLib,
 ];
 
+const MODELLED = new RegExp(LIBRARIES.map(({ packages }) => packages.source).join("|"));
+const CALLS = groupBy(
+  LIBRARIES.flatMap(({ calls = {} }) => Object.entries(calls)),
+  ([name]) => name,
+);
+const CALL_PATTERNS = LIBRARIES.flatMap(({ callPatterns = [] }) => callPatterns);
+
 export function isModelled(importPath: string): boolean {
-  return LIBRARIES.some(({ packages }) => packages.test(importPath));
+  return MODELLED.test(importPath);
+}
+
+/** The models for calls of a function or method of this name. */
+export function modelsFor(name: string): Model[] {
+  const matching = CALL_PATTERNS.filter(([pattern]) => pattern.test(name));
+  return [...matching, ...(CALLS.get(name) ?? [])].map(([, model]) => model);
 }

@@ -2,6 +2,7 @@
 import { elementsOf, variadic } from "../../go/flow/collections.ts";
 import { isMadeHere, select } from "../../go/flow/fields.ts";
 import type { Flow } from "../../go/flow/flow.ts";
+import { gather } from "../../go/flow/gather.ts";
 import { isNil, type Result, typed, type Value } from "../../go/flow/value.ts";
 import { nameOf } from "../../go/types/type.ts";
 
@@ -48,7 +49,7 @@ export function typeName(value: Value): string {
 
 export function fieldOf(flow: Flow, owners: Value[], ...path: string[]): Value[] {
   return path.reduce(
-    (values, name) => values.flatMap((value) => (isNil(value) ? [value] : select(flow, value, name))),
+    (values, name) => gather(values, (value) => (isNil(value) ? [value] : select(flow, value, name))),
     owners,
   );
 }

@@ -40,7 +40,7 @@ export function gapsIn(access: Access, catalog: Catalog): Gap[] {
     for (const needs of needGroups(workload, access)) {
       const shortfall = shortfallOf(needs[0], workload, access, catalog);
       if (!shortfall) continue;
-      for (const need of needs) {
+      for (const need of reconsidered(needs, workload)) {
         // A live cluster is held to the settings that it has.
         if (need.gate.state === "off" && access.install.kind === "cluster") continue;
         // Where a setting is off, what it would do to the scope is not known either.
@@ -52,6 +52,12 @@ export function gapsIn(access: Access, catalog: Catalog): Gap[] {
   }
   const groups = groupBy(refusals, ({ workload, need }) => `${identityKey(workload)} ${permissionName(need)}`);
   return [...groups.values()].map((group) => joined(group.sort(compareRefusals), access));
+}
+
+/** One line that surely makes the request settles it. Otherwise each is worth a closer look. */
+function reconsidered(needs: Need[], { reconsider }: Workload): Need[] {
+  const isSure = needs.some(({ conditional, doubt, gate }) => !conditional && !doubt && gate.state === "on");
+  return isSure || !reconsider ? needs : needs.map(reconsider);
 }
 
 /** Tells apart the pairs of identity and program within an install. */
