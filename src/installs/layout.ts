@@ -1,15 +1,14 @@
 import { posix } from "node:path";
 
 const TESTING = /(^|[-_.])(tests?|testing|testdata|e2e|fixtures?|chainsaw|kuttl|benchmarks?|mocks?)([-_.]|$)/i;
+const TEST_FILE = /(^|\/)(test|e2e)[-_][^/]*$|[-_.](test|e2e)\.ya?ml$/;
 const NOT_SHIPPED =
   /^(docs?|documentation|site|website|hack|tilt|dev|development|devel|local|tmp|third_party|archive|deprecated)$/i;
 
-/** Whether a path's folders say that it serves tests, documentation or the developers' own clusters. */
+/** Whether a path says that it serves tests, documentation or the developers' own clusters. */
 export function isSideMaterial(path: string): boolean {
-  return posix
-    .dirname(path)
-    .split("/")
-    .some((folder) => TESTING.test(folder) || NOT_SHIPPED.test(folder));
+  const folders = posix.dirname(path).split("/");
+  return TEST_FILE.test(path) || folders.some((folder) => TESTING.test(folder) || NOT_SHIPPED.test(folder));
 }
 
 /** A path with a version number in it is a copy made for a release, which runs that release's code and not this. */

@@ -3,15 +3,26 @@ import { lastName, type Site } from "../go/types/symbols.ts";
 
 /** How far after a call, in characters, a test of its error may stand. */
 const NEARBY = 400;
+const ANSWERS_NO = /^[;\s]*(if )?err != nil \{\s*return false\s*\}/;
 
 /** Why a refusal of this call does no harm, if the code shows that it expects one. `sites` are the call and its callers. */
 export function toleranceAt(checker: Checker, sites: Site[]): string | undefined {
-  const expectsRefusal = sites.some(({ func, node }) =>
-    checker
-      .bodyOf(func)
-      .calls.some(
-        (call) => call.start > node.start && call.start - node.end < NEARBY && lastName(call.callee) === "IsForbidden",
-      ),
+  if (sites.some((site) => testsForRefusal(checker, site))) return "the code tests for a refusal";
+  return sites.some(isProbe) ? "the code only asks whether this works, and takes a failure for no" : undefined;
+}
+
+function testsForRefusal(checker: Checker, { func, node }: Site): boolean {
+  return checker
+    .bodyOf(func)
+    .calls.some(
+      (call) => call.start > node.start && call.start - node.end < NEARBY && lastName(call.callee) === "IsForbidden",
+    );
+}
+
+/** As in `if _, err := c.Get(…); err != nil { return false }`, where what is read is thrown away. */
+function isProbe({ func: { file }, node }: Site): boolean {
+  return (
+    /\b_, err :?= $/.test(file.text.slice(node.start - "_, err := ".length, node.start)) &&
+    ANSWERS_NO.test(file.text.slice(node.end, node.end + NEARBY))
   );
-  return expectsRefusal ? "the code tests for a refusal" : undefined;
 }

@@ -75,6 +75,27 @@ testOperators({
       http.NewRequest(http.MethodPost, url+"/jobs", nil); c.Create(ctx, &corev1.Pod{})`,
     needs: ["create services/proxy @work (off)", "create pods"],
   },
+  "an HTTP helper pairs each caller's method with that caller's URL": {
+    go: `func send(method, url string) { http.NewRequest(method, url, nil) }`,
+    main: `send("GET", cfg.Host+"/api/v1/namespaces/work/secrets/key"); send("POST", cfg.Host+"/api/v1/namespaces/work/pods")`,
+    needs: ["get secrets @work", "create pods @work"],
+  },
+  "a request that only asks whether something works": {
+    go: `func hasNodes(ctx context.Context, cs kubernetes.Interface) bool {
+        if _, err := cs.CoreV1().Nodes().List(ctx, metav1.ListOptions{}); err != nil { return false }
+        return true
+      }`,
+    main: "hasNodes(ctx, cs)",
+    needs: ["list nodes (doubt)"],
+  },
+  "a kubeconfig that is not known is another cluster's if its name says so": {
+    main: `hubKubeconfig, kubeconfig := <-make(chan string), <-make(chan string)
+      hub, _ := clientcmd.BuildConfigFromFlags("", hubKubeconfig)
+      own, _ := clientcmd.BuildConfigFromFlags("", kubeconfig)
+      kubernetes.NewForConfigOrDie(hub).CoreV1().Secrets("").List(ctx, metav1.ListOptions{})
+      kubernetes.NewForConfigOrDie(own).CoreV1().Nodes().List(ctx, metav1.ListOptions{})`,
+    needs: ["list nodes"],
+  },
   "a recorder that has a sink": {
     main: `broadcaster := record.NewBroadcaster()
       broadcaster.StartRecordingToSink(&typedcorev1.EventSinkImpl{Interface: cs.CoreV1().Events("")})

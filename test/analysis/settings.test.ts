@@ -199,6 +199,42 @@ testOperators({
     },
     { args: ["--pods"] },
   ),
+  ...switched(
+    "a closure that is made early and called under a flag",
+    {
+      main: `on := flag.Bool("pods", false, ""); create := func() { ${POD} }; if *on { create() }`,
+    },
+    { args: ["-pods"] },
+  ),
+  "a closure that is also handed on runs whatever guards its call": {
+    main: `on := flag.Bool("pods", false, ""); create := func() { ${POD} }; if *on { create() }; wait.Forever(create, 1)`,
+    needs: ["create pods"],
+  },
+  ...switched(
+    "a set that only a flag fills",
+    {
+      go: `type config struct{ kinds sets.Set[string] }
+        func newConfig(kinds []string) *config {
+          made := &config{}
+          if len(kinds) > 0 { made.kinds = sets.New(kinds...) }
+          return made
+        }`,
+      main: `kinds := pflag.StringSlice("kinds", nil, ""); if len(newConfig(*kinds).kinds) > 0 { ${POD} }`,
+    },
+    { args: ["--kinds=a"] },
+  ),
+  ...switched(
+    "a feature gate of the project's own making, with its default in a table",
+    {
+      go: `const Pods = "Pods"
+        type gate struct{ enabled bool }
+        type featureGates map[string]gate
+        func (f featureGates) Enabled(name string) bool { return lookUp(os.Args, name) || f[name].enabled }
+        func lookUp(args []string, name string) bool { return strings.Contains(fmt.Sprint(<-make(chan int)), name) }`,
+      main: `gates := featureGates{Pods: gate{enabled: false}}; if gates.Enabled(Pods) { ${POD} }`,
+    },
+    { args: ["--feature-gates=Pods=true"] },
+  ),
   "a feature gate of the project's own making is not known": {
     imports: { features: "example.org/features" },
     main: `if features.IsEnabled("Pods") { ${POD} }; if features.IsEnabled("Jobs") { ${JOB} }`,

@@ -16,6 +16,7 @@ test("a whole file is an install, a split one is its folder, and side material i
     "-my deploy/rbac/rbac.yaml": stream(role(), binding()),
     "samples/no-rbac.yaml": deployment(),
     "test/e2e/install.yaml": whole(),
+    "tools/test_release.yaml": whole(),
     "docs/install.yaml": whole(),
     "vendor/x/install.yaml": whole(),
     "releases/widget-1.2.0.yaml": whole(),

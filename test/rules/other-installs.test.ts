@@ -10,7 +10,7 @@ test("a switched-off request names the setting that decides, and is a note if it
     "warning missing-permission: if --b is changed, operator may not list nodes",
   ]);
   expect(linesOf({ objects: BASE, args: ["--a=false"], needs: [need("list nodes", off([]))] })).toEqual([
-    "note missing-permission: if more than one setting is changed, operator may not list nodes",
+    "note missing-permission: if more than --a is changed, operator may not list nodes",
   ]);
 });
 
@@ -32,6 +32,15 @@ test("what the chart makes optional is a warning in plain YAML too, unless nothi
     "warning missing-permission: without the optional rule at role.yaml:7, operator may not list nodes",
   ]);
   expect(linesFor(false)).toEqual(["error missing-permission: operator may not list nodes"]);
+});
+
+test("what the chart grants where an API is served is a warning in plain YAML", () => {
+  const needs = [need("list nodes", { conditional: true })];
+  const chart = { objects: BASE, needs, couldGrant: () => ({ file: "role.yaml", line: 7, followsApi: true }) };
+  expect(linesOf(chart, { path: "plain", kind: "yaml", objects: BASE, needs }).sort()).toEqual([
+    "note missing-permission: operator may not list nodes",
+    "warning missing-permission: operator may not list nodes",
+  ]);
 });
 
 test("nodes have what any install grants them", () => {

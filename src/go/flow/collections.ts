@@ -224,6 +224,8 @@ export function hasElements(flow: Flow, collections: Value[]): Verdict {
 export function lengthOf(flow: Flow, values: Value[]): Value[] {
   return values.map((value) => {
     if (value.kind === "constant" && typeof value.value === "string") return constant(value.value.length, value.taint);
+    // A foreign map or set that the settings leave unset.
+    if (value.kind === "instance" && value.zero && value.taint.settings.length > 0) return constant(0, value.taint);
     const { entries, exact, taint } = entriesOf(flow, value);
     if (taint.settings.length === 0 || (value.kind !== "collection" && !isNil(value)))
       return unknown(undefined, taint.unsure ? taint : UNTAINTED);

@@ -64,8 +64,13 @@ export class BodyReader {
       node,
       type,
       resolved: undefined,
+      calls: undefined,
       writes,
     };
+    if (source.kind === "expr" && source.expr.kind === "FuncLit") {
+      variable.calls = [];
+      this.body.namedClosures.push(variable);
+    }
     declare(func, node.name, variable, offset, this.blockEnd);
     return variable;
   }
@@ -284,7 +289,9 @@ export class BodyReader {
 
   /** A local variable is no news to the call graph, and most names are one. */
   private mention(node: ast.Ident): void {
-    if (node.name !== "nil" && !localSymbol(node, this.func)) this.body.mentions.push(node);
+    const local = localSymbol(node, this.func);
+    if (local?.kind === "variable") local.calls = undefined;
+    else if (!local && node.name !== "nil") this.body.mentions.push(node);
   }
 
   /** Reads what is selected from or compared. It is no method value, so its type need not be worked out. */
@@ -311,6 +318,8 @@ export class BodyReader {
     const callee = node.callee.kind === "Index" ? node.callee.base : node.callee;
     if (callee.kind === "Selector") this.notFunction(callee.base);
     else if (callee.kind !== "Ident") this.expr(callee);
+    const local = callee.kind === "Ident" ? localSymbol(callee, this.func) : undefined;
+    if (local?.kind === "variable") local.calls?.push({ func: this.func, node });
     if (node.callee.kind === "Index") for (const index of node.callee.indices) this.expr(index);
     for (const arg of node.args) this.operand(arg, node);
   }

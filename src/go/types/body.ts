@@ -7,6 +7,8 @@ export interface Body {
   calls: Call[];
   composites: Composite[];
   closures: Map<FuncLit, Func>;
+  /** The variables that are declared as one of those. */
+  namedClosures: Variable[];
   /** Names that are read and not called, any of which may be a function or a package-level variable. */
   mentions: (Ident | Selector)[];
   /** The types of variables declared with no value. */
@@ -25,6 +27,7 @@ export function emptyBody(): Body {
     calls: [],
     composites: [],
     closures: new Map(),
+    namedClosures: [],
     mentions: [],
     zeroTypes: [],
     returns: [],

@@ -77,7 +77,8 @@ export class Kustomizations {
     const text = this.repository.read(file) ?? "";
     const { documents, errors } = readYaml(text);
     for (const error of errors) {
-      this.drop(own, "The whole");
+      own.dropped.push(`${file}:${error.line} is not valid YAML (${error.message}), so it was left out.`);
+      own.partial = true;
       // A template is for a script to fill in.
       if (!text.includes("{{")) this.repository.report(syntaxProblem(file, error));
     }

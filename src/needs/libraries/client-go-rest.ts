@@ -214,9 +214,9 @@ function plainHttp(probe: Probe): void {
   const methodAt = probe.name === "NewRequestWithContext" ? 1 : 0;
   for (const url of glance(probe, () => probe.arg(isRequest ? methodAt + 1 : 0))) {
     const parts = partsOfUrl(probe, url);
-    for (const method of !parts ? [] : isRequest ? textsOf(probe.flow, probe.arg(methodAt)) : [probe.name])
-      if (parts)
-        send(probe, method, parts, { reason: "this HTTP request goes to the API server", when: chosenBy(url.taint) });
+    if (!parts) continue;
+    for (const method of isRequest ? probe.several(textsOf(probe.flow, probe.arg(methodAt))) : [probe.name])
+      send(probe, method, parts, { reason: "this HTTP request goes to the API server", when: chosenBy(url.taint) });
   }
 }
 

@@ -1,8 +1,8 @@
 // Whether a client talks to the pod's own cluster as the pod's own identity.
 
 import { callsOn, writesTo } from "../../go/flow/fields.ts";
-import { isNil, type Value } from "../../go/flow/value.ts";
-import { textOf as sourceOf } from "../../go/types/symbols.ts";
+import { isNil, type Result, type Value } from "../../go/flow/value.ts";
+import { lastName, textOf as sourceOf } from "../../go/types/symbols.ts";
 import type { Reader } from "../reader.ts";
 import { argOf, fieldOf, isResult, isUnset, lineage, parentOf, pathOf, typeName } from "./terms.ts";
 
@@ -10,6 +10,7 @@ const FROM_KUBECONFIG_DATA =
   /^(RESTConfigFromKubeConfig|NewClientConfigFromBytes|NewDefaultClientConfig|NewNonInteractiveClientConfig|BuildConfigFromKubeconfigGetter|AnonymousClientConfig)$/;
 /** Libraries whose job is to hand out clients for other clusters. */
 const OTHER_CLUSTERS = /^sigs\.k8s\.io\/cluster-api\/controllers\/(remote|clustercache)$/;
+const OTHER_KUBECONFIG = /bootstrap|hub|remote|guest|tenant/i;
 const TAKES_CONFIG =
   /^(New|NewWithWatch|NewManager|NewForConfig(OrDie|AndClient)?|CopyConfig|AddUserAgent|RESTClientFor|ConfigFor|NewSharedInformerFactory\w*|NewFiltered\w*Factory|New\w*SharedInformerFactory)$/;
 
@@ -38,13 +39,18 @@ export function isElsewhere(reader: Reader, client: Value, depth = 0): boolean {
   )
     return true;
   if (parent) return isElsewhere(reader, parent, depth + 1);
-  if (isResult(client, "BuildConfigFromFlags"))
-    return argOf(flow, client, 1).every(
-      (path) =>
-        path.kind === "text" ||
-        (path.kind === "constant" && Boolean(path.value) && !/kubelet|\.kube/.test(String(path.value))),
-    );
+  if (isResult(client, "BuildConfigFromFlags")) return readsOtherKubeconfig(reader, client);
   return TAKES_CONFIG.test(client.callee.name) && all(argOf(flow, client, 0));
+}
+
+/** With no path, the pod's own account is used. Of a path that is not known, its name in the code may tell. */
+function readsOtherKubeconfig({ flow }: Reader, config: Result): boolean {
+  const isNamedOther = OTHER_KUBECONFIG.test(lastName(config.call.args[1]) ?? "");
+  return argOf(flow, config, 1).every((path) =>
+    path.kind === "constant"
+      ? Boolean(path.value) && !/kubelet|\.kube/.test(String(path.value))
+      : path.kind === "text" || isNamedOther,
+  );
 }
 
 /** Whether the function that makes a configuration goes on to give it another identity. */

@@ -32,10 +32,8 @@ export function featureGate({ flow }: Reader, term: Result): Value[] | undefined
   const [fallback] = fieldOf(flow, specs, "Default").map((value) =>
     isUnset(value) ? false : value.kind === "constant" ? value.value === true : undefined,
   );
-  const isInFile = flow.settings.track(`${setting} in a file`, (launch) =>
-    Object.values(launch?.files ?? {}).some((text) => text.includes(name ?? "")),
-  );
-  const enabled = given === undefined ? (isInFile ? undefined : fallback) : parseBool(given.trim());
+  const enabled =
+    given === undefined ? (isInFile(flow, name, setting) ? undefined : fallback) : parseBool(given.trim());
   return [enabled === undefined ? unknownSetting(setting) : constant(enabled, { settings: [setting], unsure: false })];
 }
 
@@ -50,7 +48,7 @@ function givenGate({ settings }: Flow, name: string | undefined, setting: string
   });
 }
 
-/** Gates of a project's own making are kept in ways that are seldom followed, so only a gate that is set is known. */
+/** Gates of a project's own making are kept in ways that are seldom followed, so they are known by their looks. */
 export function ownFeatureGate(flow: Flow, call: Call, frame: Frame): Verdict | undefined {
   const text = sourceOf({ func: frame.func, node: call });
   if (!/Enabled$/.test(lastName(call.callee) ?? "") || !/feature|gate/i.test(text) || call.args.length > 1)
@@ -59,6 +57,33 @@ export function ownFeatureGate(flow: Flow, call: Call, frame: Frame): Verdict | 
   // Anything but a constant may be a custom resource, which any user can set.
   if (call.args.length === 1 && name === undefined) return undefined;
   const setting = `the feature gate ${name ?? text}`;
-  const enabled = parseBool(givenGate(flow, name, setting)?.trim() ?? "");
+  const given = givenGate(flow, name, setting);
+  const enabled = given === undefined ? ownDefault(flow, call, name, setting) : parseBool(given?.trim() ?? "");
   return verdict(enabled === undefined ? UNSURE : enabled ? YES : NO, [setting]);
+}
+
+/** The default in a table such as `{Sharding: {enabled: false}}` or `{Sharding: false}`, if all such tables agree. */
+function ownDefault(
+  flow: Flow,
+  { args: [gate] }: Call,
+  name: string | undefined,
+  setting: string,
+): boolean | undefined {
+  const key = lastName(gate);
+  if (key === undefined || isInFile(flow, name, setting)) return undefined;
+  const defaults = [...flow.graph.literals.entries()]
+    .flatMap(([type, sites]) => (/^map\[|feature|gate/i.test(type) ? sites : []))
+    .flatMap(({ node }) => node.elements.filter((element) => lastName(element.key) === key))
+    .map(({ value }) => {
+      const fields = value.kind === "Composite" ? value.elements : [];
+      return lastName(fields.find((field) => /^(default|enabled)/i.test(lastName(field.key) ?? ""))?.value ?? value);
+    });
+  return new Set(defaults).size === 1 ? parseBool(defaults[0] ?? "") : undefined;
+}
+
+/** Whether a file that the container mounts names the gate, and so may set it. */
+function isInFile({ settings }: Flow, name: string | undefined, setting: string): boolean {
+  return settings.track(`${setting} in a file`, (launch) =>
+    Object.values(launch?.files ?? {}).some((text) => text.includes(name ?? "")),
+  );
 }

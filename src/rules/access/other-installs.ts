@@ -21,11 +21,19 @@ export function weighedAgainstOthers(gaps: Gap[], survey: Survey): Gap[] {
     const others = defaults.filter(({ install }) => install.path !== gap.access.install.path);
     const excuse = excuseFor(gap, others, survey);
     if (excuse) return { ...gap, severity: "note", condition: excuse };
-    const chart = gap.severity === "error" && isConditional(gap) && optional.get(keyOf(gap))?.[0].access.install.path;
+    const chart =
+      gap.severity === "error" &&
+      isConditional(gap) &&
+      (optional.get(keyOf(gap))?.[0].access ?? others.find((other) => followsApi(other, gap)))?.install.path;
     return chart
       ? { ...gap, severity: "warning", condition: `${chart} makes this optional, so the code may wait for a setting` }
       : gap;
   });
+}
+
+/** Whether an install grants the permission only on clusters that serve its API, which the code may look for too. */
+function followsApi({ install }: Access, { need }: Gap): boolean {
+  return install.couldGrant?.(need)?.followsApi === true;
 }
 
 /** Why the gap is another install's to fill, if it is. */
