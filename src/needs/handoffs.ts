@@ -43,7 +43,7 @@ function isOutside(path: string | undefined): path is string {
     !isModelled(path) &&
     !GENERATED_CLIENT.test(path) &&
     !GENERATED_INFORMER.test(path) &&
-    !/log|zap/.test(path)
+    !/log|zap|samber\/lo$/.test(path)
   );
 }
 

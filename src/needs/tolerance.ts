@@ -1,8 +1,10 @@
+import type { Call } from "../go/syntax/ast.ts";
 import type { Checker } from "../go/types/checker.ts";
 import { lastName, type Site } from "../go/types/symbols.ts";
 
 /** How far after a call, in characters, a test of its error may stand. */
 const NEARBY = 400;
+const REFUSAL_TEST = /^(is\w*)?(forbidden|denied)/i;
 const ANSWERS_NO = /^[;\s]*(if )?err != nil \{\s*return false\s*\}/;
 
 /** Why a refusal of this call does no harm, if the code shows that it expects one. `sites` are the call and its callers. */
@@ -12,11 +14,8 @@ export function toleranceAt(checker: Checker, sites: Site[]): string | undefined
 }
 
 function testsForRefusal(checker: Checker, { func, node }: Site): boolean {
-  return checker
-    .bodyOf(func)
-    .calls.some(
-      (call) => call.start > node.start && call.start - node.end < NEARBY && lastName(call.callee) === "IsForbidden",
-    );
+  const isNear = ({ start }: Call): boolean => start > node.start && start - node.end < NEARBY;
+  return checker.bodyOf(func).calls.some((call) => isNear(call) && REFUSAL_TEST.test(lastName(call.callee) ?? ""));
 }
 
 /** As in `if _, err := c.Get(…); err != nil { return false }`, where what is read is thrown away. */

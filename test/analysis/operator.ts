@@ -202,3 +202,11 @@ export function testOperators(operators: Record<string, Operator>) {
     expect(await needsOf(operator)).toEqual(expected.sort());
   });
 }
+
+/** The same code started twice: as it is, which makes no Pod, and with settings that make one. */
+export function switched(name: string, code: Omit<Operator, "needs">, settings: Pick<Operator, "args" | "env">) {
+  return {
+    [`${name}, off`]: { ...code, needs: ["create pods (off)"] },
+    [`${name}, on`]: { ...code, ...settings, needs: ["create pods"] },
+  };
+}

@@ -1,16 +1,8 @@
 // Flags, variables and feature gates, as the container sets them.
-import { type Operator, testOperators } from "./operator.ts";
+import { switched, testOperators } from "./operator.ts";
 
 const POD = "c.Create(ctx, &corev1.Pod{})";
 const JOB = "c.Create(ctx, &batchv1.Job{})";
-
-/** The same code started twice: as it is, which makes no Pod, and with settings that make one. */
-function switched(name: string, code: Omit<Operator, "needs">, settings: Pick<Operator, "args" | "env">) {
-  return {
-    [`${name}, off`]: { ...code, needs: ["create pods (off)"] },
-    [`${name}, on`]: { ...code, ...settings, needs: ["create pods"] },
-  };
-}
 
 testOperators({
   ...switched(
@@ -206,7 +198,7 @@ testOperators({
     },
     { args: ["-pods"] },
   ),
-  "a closure that is also handed on runs whatever guards its call": {
+  "a closure that is also handed on runs from there": {
     main: `on := flag.Bool("pods", false, ""); create := func() { ${POD} }; if *on { create() }; wait.Forever(create, 1)`,
     needs: ["create pods"],
   },

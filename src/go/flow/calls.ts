@@ -1,5 +1,6 @@
 import { settingResult } from "../settings/flags.ts";
 import { kingpinCommand } from "../settings/kingpin-commands.ts";
+import { variableResult } from "../settings/variables.ts";
 import type { Call, Expr, Return } from "../syntax/ast.ts";
 import { type Func, lastName } from "../types/symbols.ts";
 import { pointee, type Type, UNKNOWN_TYPE } from "../types/type.ts";
@@ -144,6 +145,7 @@ export function resultsOf(flow: Flow, call: Call, frame: Frame, index: number): 
     values.push(
       ...(standardResult(flow, result) ??
         settingResult(flow, result) ??
+        variableResult(flow, result) ??
         kingpinCommand(flow, result) ??
         flow.models.result(flow, result) ?? [result]),
     );
@@ -204,6 +206,7 @@ function builtin(flow: Flow, name: string, call: Call, frame: Frame): Value[] {
   const [first] = call.args;
   const type = checker.typeOf(call, frame.func);
   if (name === "append") return appended(flow, call, frame);
+  if (name === "min" || name === "max") return [unknownFrom(call.args.flatMap((arg) => flow.values(arg, frame)))];
   if (name === "len") return lengthOf(flow, flow.values(first, frame));
   if (name === "make" && first?.kind !== "ChanType") {
     const isSized =

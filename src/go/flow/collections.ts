@@ -5,6 +5,7 @@ import { judgeSite } from "./conditions.ts";
 import { frameOfUse } from "./fields.ts";
 import type { Flow } from "./flow.ts";
 import type { Frame } from "./frame.ts";
+import { yielded } from "./iteration.ts";
 import { compare } from "./operators.ts";
 import {
   type Collection,
@@ -84,6 +85,8 @@ export function entriesOf(flow: Flow, value: Value): Contents {
 
 function contentsOf(flow: Flow, value: Value): Contents {
   if (isNil(value)) return { entries: [], exact: true, taint: value.taint };
+  const yields = value.kind === "func" ? yielded(flow, value) : undefined;
+  if (yields) return { entries: yields, exact: false, taint: value.taint };
   const isEmptyForeign =
     value.kind === "instance" && value.node.kind === "Composite" && value.node.elements.length === 0;
   if (value.kind !== "collection" && !isEmptyForeign) {
@@ -210,6 +213,8 @@ function holds(flow: Flow, collections: Value[], wanted: Value[], part: (entry: 
 /** Whether a loop over these runs at all. */
 export function hasElements(flow: Flow, collections: Value[]): Verdict {
   return agreed(collections, (collection) => {
+    if (collection.kind === "constant" && collection.value === 0)
+      return distrust(verdict(NO, collection.taint.settings));
     const { entries, taint } = entriesOf(flow, collection);
     if (taint.unsure && (collection.kind !== "collection" || !collection.exact || collection.entries.length === 0))
       return verdict(UNSURE, taint.settings);

@@ -5,6 +5,7 @@ import { pointee, type Type, typeKey, UNKNOWN_TYPE } from "../types/type.ts";
 import { resultsOf } from "./calls.ts";
 import { collectionOf, lookUp } from "./collections.ts";
 import { truthOf, valuesOfVerdict } from "./conditions.ts";
+import { durationNamed } from "./durations.ts";
 import { select } from "./fields.ts";
 import type { Flow } from "./flow.ts";
 import type { Frame } from "./frame.ts";
@@ -69,8 +70,11 @@ function named(flow: Flow, node: Ident, symbol: GoSymbol | undefined, frame: Fra
     return symbol.role === "global" || symbol.role === "constant"
       ? globalValues(flow, symbol)
       : variableValues(flow, symbol, node.start, frame);
-  if (symbol?.kind === "foreign")
+  if (symbol?.kind === "foreign") {
+    const duration = symbol.path === "time" ? durationNamed(symbol.name) : undefined;
+    if (duration) return [constant(duration)];
     return flow.models.name(symbol) ?? [{ ...symbol, type: UNKNOWN_TYPE, taint: UNTAINTED }];
+  }
   if (symbol?.kind === "func") {
     const common = { type: UNKNOWN_TYPE, taint: UNTAINTED };
     if (!flow.checker.isOpaque(symbol)) return [{ kind: "func", ...common, func: symbol, outer: undefined }];

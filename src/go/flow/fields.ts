@@ -10,7 +10,7 @@ import { type Frame, mayCoincide } from "./frame.ts";
 import { gather } from "./gather.ts";
 import type { Graph } from "./graph.ts";
 import { isNil, isSaturated, memberOf, typed, UNTAINTED, unknown, type Value } from "./value.ts";
-import { NO } from "./verdict.ts";
+import { NO, type Verdict } from "./verdict.ts";
 import { type PlacedWrite, settle, zeroOf } from "./writes.ts";
 
 /** The values of `owner.name`, by the type that the owner turns out to have. */
@@ -201,11 +201,20 @@ function isSetUp(owner: Value, write: Write): boolean {
 
 /** The calls of a foreign method on this value, such as a setter. */
 export function callsOn(flow: Flow, owner: Value, name: string): { call: Call; frame: Frame }[] {
+  return writtenCallsOn(flow, owner, name).filter(({ outcome }) => outcome.level !== NO);
+}
+
+/** The same, with those that do not run, and why. */
+export function writtenCallsOn(
+  flow: Flow,
+  owner: Value,
+  name: string,
+): { call: Call; frame: Frame; outcome: Verdict }[] {
   return gather(flow.graph.foreignCalls.get(name), ({ func, node: call }) => {
     const frame = call.callee.kind === "Selector" && frameOfUse(flow, owner, { func, node: call.callee.base }, name);
-    return frame && flow.reach.of(func).level !== NO && judgeSite(flow, { func, node: call }, frame).level !== NO
-      ? [{ call, frame }]
-      : [];
+    if (!frame) return [];
+    const running = flow.reach.of(func);
+    return [{ call, frame, outcome: running.level === NO ? running : judgeSite(flow, { func, node: call }, frame) }];
   });
 }
 

@@ -27,6 +27,8 @@ export interface Models {
   isData(field: StructField): boolean;
   /** Matches the text of a function that may read a setting, however long it is. */
   readsSettings: RegExp;
+  /** Matches the names of foreign getters that always give something. */
+  neverNil: RegExp;
   /** Whether a field or method that a type has from foreign code holds such data. */
   isForeignData(owner: Type, name: string): boolean;
 }

@@ -19,6 +19,8 @@ export interface CallbackPolicy {
 
 const DECODERS = /Unmarshal|Decode|^Process|^Parse|Merge|^Load|^Bind|^Read|^Set(Defaults)?$|^Copy/;
 
+const SERVES = /^Register\w+Server$/;
+
 /** Most calls only print their arguments, whose types then need not be worked out. */
 const PRINTERS = /^(Info|Debug|Trace|Warn(ing)?|Error|Fatal|Sprint|Print|Wrap|Event)(f|S|ln)?$|^WithValues$/;
 
@@ -151,7 +153,16 @@ class GraphBuilder {
     for (const arg of site.node.args) {
       const type = this.checker.typeOf(arg, site.func);
       if (type.kind === "pointer" && DECODERS.test(name)) this.markDecoded(type, readsConfiguration(site.func));
+      if (SERVES.test(name)) this.serve(type, site);
       this.escape(type, site, path);
+    }
+  }
+
+  /** A gRPC server calls the methods of its service, which take a request or a stream. */
+  private serve(type: Type, { func, node }: Site): void {
+    for (const [name, to] of declOf(type)?.methods ?? []) {
+      const isHandler = /^[A-Z]/.test(name) && to.signature?.params.length === 2;
+      if (isHandler) this.link({ kind: "callback", from: func, node, to });
     }
   }
 

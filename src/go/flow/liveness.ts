@@ -5,9 +5,9 @@ import { judgeSite } from "./conditions.ts";
 import type { Flow, Reach } from "./flow.ts";
 import type { Edge, Graph, Vertex } from "./graph.ts";
 import type { Fallbacks, Memo, Table } from "./memo.ts";
-import { isLookedUp } from "./tables.ts";
+import { isMentionCalled } from "./mentions.ts";
 import { isNil } from "./value.ts";
-import { ALWAYS, and, NEVER, NO, or, SOMETIMES, some, UNSURE, type Verdict, verdict } from "./verdict.ts";
+import { ALWAYS, and, NEVER, NO, or, SOMETIMES, UNSURE, type Verdict, verdict } from "./verdict.ts";
 
 interface Arrival {
   outcome: Verdict;
@@ -92,16 +92,14 @@ export class Liveness implements Reach {
     return flow.memo.ask(flow.table, site.node, UNDECIDED, () => judgeSite(flow, site, flow.frameOf(site.func)));
   }
 
-  /** To mention a function is taken for calling it, unless it goes into a table, a variable or an unknown library. */
+  /** How far an edge that is no call of its own leads to one. */
   private isCalled({ kind, from, node, to }: Edge): Verdict {
     const flow = this.options.flow?.();
     if (kind === "exposure") return verdict(UNSURE, [`whether a library calls ${to.name}`]);
     const isMention = kind === "reference" && from?.kind === "func" && to.kind === "func" && to.signature;
-    if (!flow || !isMention || !node) return ALWAYS;
-    const holder = flow.checker
-      .bodyOf(from)
-      .namedClosures.find(({ writes: [write] }) => write?.source.kind === "expr" && write.source.expr === node);
-    return holder?.calls?.length ? some(holder.calls, (call) => this.at(call)) : isLookedUp(flow, from, node, to);
+    return flow && isMention && node
+      ? isMentionCalled(flow, { func: from, node }, to, (site) => this.at(site))
+      : ALWAYS;
   }
 
   /** Whether the receiver's values leave room for this implementation. */

@@ -64,7 +64,7 @@ export function compare(flow: Flow, op: string, left: Value[], right: Value[]): 
   let taint = UNTAINTED;
   for (const a of left)
     for (const b of right) {
-      const known = comparePair(op, a, b);
+      const known = comparePair(flow, op, a, b);
       const sides = [a, b].map((side) => (known === undefined ? hiddenTaint(flow, side, 0) : side.taint));
       if (sides.includes(undefined)) return isData(a) ? withData(taintOf(left)) : SOMETIMES;
       for (const side of sides) taint = joinTaints(taint, side ?? UNTAINTED);
@@ -95,9 +95,9 @@ function hiddenTaint(flow: Flow, value: Value, depth: number): Taint | undefined
   return taint;
 }
 
-function comparePair(op: string, a: Value, b: Value): boolean | undefined {
+function comparePair(flow: Flow, op: string, a: Value, b: Value): boolean | undefined {
   if (op === "==" || op === "!=") {
-    const same = equals(a, b) ?? equals(b, a);
+    const same = equals(flow, a, b) ?? equals(flow, b, a);
     return same === undefined ? undefined : same === (op === "==");
   }
   if (a.kind !== "constant" || b.kind !== "constant" || typeof a.value !== "number" || typeof b.value !== "number")
@@ -105,7 +105,7 @@ function comparePair(op: string, a: Value, b: Value): boolean | undefined {
   return { "<": a.value < b.value, "<=": a.value <= b.value, ">": a.value > b.value, ">=": a.value >= b.value }[op];
 }
 
-function equals(a: Value, b: Value): boolean | undefined {
+function equals({ models }: Flow, a: Value, b: Value): boolean | undefined {
   if (a.kind === "foreign" && b.kind === "foreign" && a.path === b.path) return a.name === b.name || undefined;
   if (b.kind !== "constant") return undefined;
   if (a.kind === "constant") return a.value === b.value;
@@ -114,7 +114,10 @@ function equals(a: Value, b: Value): boolean | undefined {
     return b.value === "" && a.parts.some((part) => part !== "" && typeof part === "string") ? false : undefined;
   if (b.value !== null) return undefined;
   // A constructor's result is not nil, or its error would have ended the run.
-  if (a.kind === "result") return a.index === 0 && /^(New|Errorf$)/.test(a.callee.name) ? false : undefined;
+  if (a.kind === "result") {
+    const { name } = a.callee;
+    return a.index === 0 && (/^(New|Errorf$)/.test(name) || models.neverNil.test(name)) ? false : undefined;
+  }
   return isOpaque(a) ? undefined : false;
 }
 

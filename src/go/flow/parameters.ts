@@ -1,4 +1,5 @@
 import type { Call } from "../syntax/ast.ts";
+import { callGiven } from "../types/body.ts";
 import type { Func, Site } from "../types/symbols.ts";
 import { declOf, type Type, typeKey } from "../types/type.ts";
 import { receiversOf, resultsOf } from "./calls.ts";
@@ -11,6 +12,7 @@ import { gather } from "./gather.ts";
 import { unknownOf } from "./generics.ts";
 import { type Edge, type Graph, Index } from "./graph.ts";
 import { accepts } from "./graph-builder.ts";
+import { itemsPassed } from "./iteration.ts";
 import type { Fallbacks } from "./memo.ts";
 import { isNil, isSaturated, UNTAINTED, type Value } from "./value.ts";
 import { NO, type Verdict } from "./verdict.ts";
@@ -38,7 +40,7 @@ export function argumentValues(flow: Flow, index: number, type: Type, frame: Fra
     // A struct's fields can be looked up by its type, which is much cheaper than asking every caller.
     if (isPlainStruct(flow, type)) return unknownOf(flow, type, frame);
     const { callers, open } = callersOf(flow, frame.func);
-    const lost = open ? fromLibrary(flow, index, type, frame) : [];
+    const lost = open ? (itemsPassed(flow, index, frame) ?? fromLibrary(flow, index, type, frame)) : [];
     const given = new Map<Caller, Value[]>();
     if (isSaturated(lost, type)) return lost;
     for (const caller of callers) {
@@ -125,7 +127,7 @@ function directCaller(flow: Flow, edge: Edge): Caller[] {
 
 function goesToForeignCode({ checker }: Flow, { from, node }: Edge): boolean {
   if (from?.kind !== "func") return false;
-  const call = checker.bodyOf(from).calls.find(({ args }) => args.some((arg) => arg === node));
+  const call = node && callGiven(checker.bodyOf(from), node);
   const callee = call && checker.calleeOf(call, from);
   return callee?.kind === "foreign" || (callee?.kind === "method" && callee.member.kind === "foreign");
 }

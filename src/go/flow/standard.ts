@@ -2,10 +2,14 @@ import { posix } from "node:path";
 import { firstWord } from "../settings/positional.ts";
 import type { Call, Expr } from "../syntax/ast.ts";
 import { lastName } from "../types/symbols.ts";
-import { containsValue, elementsOf, entriesOf, keysOf } from "./collections.ts";
+import { nameOf } from "../types/type.ts";
+import { containsValue, entriesOf } from "./collections.ts";
 import { valuesOfVerdict } from "./conditions.ts";
+import { parseDuration } from "./durations.ts";
+import { callsOn } from "./fields.ts";
 import type { Flow } from "./flow.ts";
 import type { Frame } from "./frame.ts";
+import { helperResult, sequenceOf } from "./iteration.ts";
 import { combinations, concatenate, unknownFrom } from "./operators.ts";
 import { constant, isNil, listOf, type Primitive, type Result, taintOf, unknown, type Value } from "./value.ts";
 
@@ -21,6 +25,15 @@ export function parseBool(text: string): boolean | undefined {
 
 function parseInteger(text: string): Computed[] {
   return /^[+-]?\d+$/.test(text) ? [Number(text), null] : [0, FAILED];
+}
+
+function fields(text: string): Computed[] {
+  return [text.split(/\s+/).filter(Boolean)];
+}
+
+function cut(text: string, separator: string): Computed[] {
+  const at = text.indexOf(separator);
+  return at < 0 ? [text, "", false] : [text.slice(0, at), text.slice(at + separator.length), true];
 }
 
 function trimmed(text: string, cutset: string): string {
@@ -45,7 +58,10 @@ const PURE: Record<string, (a: string, b: string, c: string) => Computed[]> = {
   "strings.ReplaceAll": (text, old, fresh) => [text.split(old).join(fresh)],
   "strings.Split": (text, separator) => [text.split(separator)],
   "strings.SplitSeq": (text, separator) => [text.split(separator)],
-  "strings.Fields": (text) => [text.split(/\s+/).filter(Boolean)],
+  "strings.Fields": fields,
+  "strings.FieldsSeq": fields,
+  "strings.Cut": cut,
+  "time.ParseDuration": (text) => [parseDuration(text) ?? 0, parseDuration(text) === undefined ? FAILED : null],
   "strconv.ParseBool": (text) => [parseBool(text) ?? false, parseBool(text) === undefined ? FAILED : null],
   "strconv.Atoi": parseInteger,
   "strconv.ParseInt": parseInteger,
@@ -53,13 +69,16 @@ const PURE: Record<string, (a: string, b: string, c: string) => Computed[]> = {
 
 /** What the standard library gives for the calls that settings pass through. */
 export function standardResult(flow: Flow, { callee, call, frame, index }: Result): Value[] | undefined {
-  if (callee.kind !== "foreign") return callee.name === "Value" ? inContext(flow, call, frame) : undefined;
-  const name = `${callee.path.replace(/^(golang.org\/x\/exp|k8s.io\/utils(\/strings)?)\//, "")}.${callee.name}`;
+  if (callee.kind === "member" && callee.name === "Load") return loaded(flow, callee.of);
+  if (callee.kind === "member") return callee.name === "Value" ? inContext(flow, call, frame) : undefined;
+  const name = `${callee.path.replace(/^(golang.org\/x\/exp|github.com\/samber|k8s.io\/utils(\/strings)?)\//, "")}.${callee.name}`;
   const args = (): Value[][] => call.args.map((arg) => flow.values(arg, frame));
   const arg = (position: number): Value[] => flow.values(call.args[position], frame);
   const pure = PURE[name];
-  if (pure)
-    return overConstants(args(), (texts) => toValue(pure(texts[0] ?? "", texts[1] ?? "", texts[2] ?? "")[index]));
+  if (pure) {
+    const values = overConstants(args(), ([a = "", b = "", c = ""]) => toValue(pure(a, b, c)[index]));
+    return values.map((value) => (name.endsWith("Seq") && value.kind === "collection" ? sequenceOf(value) : value));
+  }
   switch (name) {
     case "os.Getenv":
     case "os.LookupEnv":
@@ -82,19 +101,14 @@ export function standardResult(flow: Flow, { callee, call, frame, index }: Resul
     case "strings.Join":
       return arg(0).map((list) => joinList(flow, list, arg(1)));
     case "slices.Contains":
+    case "lo.Contains":
       return valuesOfVerdict(containsValue(flow, arg(0), arg(1)));
-    case "maps.Keys":
-    case "maps.Values":
-      return [
-        { ...listOf([(callee.name === "Keys" ? keysOf : elementsOf)(flow, arg(0))], taintOf(arg(0))), exact: false },
-      ];
-    case "slices.Concat":
-      return [{ ...listOf([elementsOf(flow, args().flat())], taintOf(args().flat())), exact: false }];
-    case "slices.Clone":
-    case "slices.Compact":
-    case "slices.Collect":
-    case "slices.Sorted":
-    case "maps.Clone":
+    case "sync.OnceValue":
+    case "sync.OnceValues":
+    case "time.Duration":
+    case "lo.Must":
+    case "lo.ToPtr":
+    case "lo.FromPtr":
     case "ptr.To":
       return arg(0);
     case "ptr.Deref":
@@ -102,8 +116,17 @@ export function standardResult(flow: Flow, { callee, call, frame, index }: Resul
     case "cmp.Or":
       return firstSet(args());
     default:
-      return /^pointer\.(Bool|String|Int(32|64)?)(Ptr)?$/.test(name) ? arg(0) : undefined;
+      return /^pointer\.(Bool|String|Int(32|64)?)(Ptr)?$/.test(name) ? arg(0) : helperResult(flow, name, call, frame);
   }
+}
+
+/** What an atomic variable holds, where it keeps the program's settings. Any other is run-time state. */
+function loaded(flow: Flow, variable: Value): Value[] | undefined {
+  const type = nameOf(variable.type);
+  if (type?.path !== "sync/atomic") return undefined;
+  const values = callsOn(flow, variable, "Store").flatMap(({ call, frame }) => flow.values(call.args[0], frame));
+  const isSetting = ({ kind, taint }: Value): boolean => kind === "instance" || taint.settings.length > 0;
+  return values.length > 0 && values.every(isSetting) ? values : undefined;
 }
 
 /** What `ctx.Value(key)` gives: whatever is put in any context under a key that is written the same way. */

@@ -1,5 +1,5 @@
 import { type Guard, guardsAt } from "../types/guard.ts";
-import { spans, type Variable, type Write } from "../types/symbols.ts";
+import { type Func, spans, type Variable, type Write } from "../types/symbols.ts";
 import { judgeGuards } from "./conditions.ts";
 import type { Flow } from "./flow.ts";
 import type { Frame } from "./frame.ts";
@@ -16,7 +16,7 @@ import {
   unknown,
   type Value,
 } from "./value.ts";
-import { ALWAYS, NO, taintFrom, type Verdict, YES } from "./verdict.ts";
+import { ALWAYS, and, NO, taintFrom, UNSURE, type Verdict, YES } from "./verdict.ts";
 import { settle, stored } from "./writes.ts";
 
 /** What a local variable or a parameter may hold at an offset. */
@@ -40,7 +40,12 @@ function reaching(flow: Flow, variable: Variable, offset: number, frame: Frame, 
     const writer = frame.enclosing(write.func) ?? home.related(write.func) ?? flow.frameOf(write.func);
     if (type.kind === "basic" && write.source.kind === "changed") return [unknown()];
     const outcome =
-      write === variable.writes[0] ? ALWAYS : judgeWrite(flow, write, writer, isEarlier ? offset : undefined);
+      write === variable.writes[0]
+        ? ALWAYS
+        : and(
+            closureRuns(flow, write.func, variable.func),
+            judgeWrite(flow, write, writer, isEarlier ? offset : undefined),
+          );
     taint = joinTaints(taint, taintFrom(outcome));
     if (outcome.level === NO) continue;
     const { values: written, replaces } = stored(flow, write, type, writer);
@@ -49,6 +54,12 @@ function reaching(flow: Flow, variable: Variable, offset: number, frame: Frame, 
     covered ||= isEarlier && replaces && (outcome.level === YES || write.source.kind === "address");
   }
   return tainted(isAddressed(variable.writes) ? values.map(filledIn) : values, taint);
+}
+
+/** Whether settings keep a closure from running, given that the function around it runs. */
+function closureRuns({ reach }: Flow, closure: Func, around: Func): Verdict {
+  const running = closure === around ? ALWAYS : reach.of(closure);
+  return running.level <= UNSURE && running.level < reach.of(around).level ? running : ALWAYS;
 }
 
 /** Whether a write happens, given that the code at `reached` runs. */

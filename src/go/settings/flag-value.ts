@@ -1,3 +1,4 @@
+import { parseDuration } from "../flow/durations.ts";
 import type { Flow } from "../flow/flow.ts";
 import { parseBool } from "../flow/standard.ts";
 import { constant, listOf, type Taint, tainted, taintOf, unknownSetting, type Value } from "../flow/value.ts";
@@ -19,7 +20,7 @@ export function flagType(name: string): FlagType {
   if (/Slice|Array|Strings|Enums|^\[\]string/.test(name)) return "list";
   if (/StringTo|Map/.test(name)) return "other";
   if (/bool/i.test(name)) return "bool";
-  return /string|Enum/i.test(name) ? "string" : /int|Duration|float/i.test(name) ? "number" : "other";
+  return /string|Enum/i.test(name) ? "string" : /int|number|Duration|float/i.test(name) ? "number" : "other";
 }
 
 export function zeroFlag(type: FlagType): Value[] {
@@ -59,7 +60,7 @@ export function parsed(type: FlagType, texts: (string | null)[], taint: Taint): 
   const value = {
     string: text,
     bool: parseBool(text),
-    number: /^-?\d/.test(text) ? Number.parseFloat(text) : undefined,
+    number: parseDuration(text) ?? (/^-?\d/.test(text) ? Number.parseFloat(text) : undefined),
     other: undefined,
   }[type];
   return value === undefined ? notKnown : constant(value, taint);

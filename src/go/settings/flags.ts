@@ -13,6 +13,7 @@ import {
   unknownSetting,
   type Value,
 } from "../flow/value.ts";
+import { NO, UNSURE, type Verdict, verdict, YES } from "../flow/verdict.ts";
 import type { Call, Composite, Expr } from "../syntax/ast.ts";
 import { lastName } from "../types/symbols.ts";
 import { nameOf } from "../types/type.ts";
@@ -51,8 +52,18 @@ export function settingResult(flow: Flow, { callee, call, frame, index }: Result
   return flag && flagValue(flow, flag);
 }
 
+/** Whether the function that a call such as `flag.Func("name", usage, parse)` is given runs, if it is such a call. */
+export function callbackFlag(flow: Flow, { callee, args }: Call, frame: Frame): Verdict | undefined {
+  const isDefinition = /^(Bool)?Func$/.test(lastName(callee) ?? "") && args.length === 3;
+  const name = isDefinition ? onlyString(flow.values(args[0], frame)) : undefined;
+  if (name === undefined) return undefined;
+  const uses = flow.settings.flag([name]);
+  return verdict(!uses ? UNSURE : uses.length > 0 ? YES : NO, [`--${name}`]);
+}
+
 function holdsFlags({ of }: MemberOf): boolean {
-  const path = nameOf(of.type)?.path ?? (of.kind === "result" && of.callee.kind === "foreign" ? of.callee.path : "");
+  const maker = of.kind === "result" ? of.callee : of;
+  const path = nameOf(of.type)?.path ?? (maker.kind === "foreign" ? maker.path : "");
   return /spf13\/(pflag|viper)|urfave\/cli/.test(path) || (of.kind === "result" && /Flags$/.test(of.callee.name));
 }
 

@@ -56,22 +56,12 @@ export class BodyReader {
   ): Variable {
     const { func } = this;
     const writes = [{ func, target: node, offset, source }];
-    const variable: Variable = {
-      kind: "variable",
-      name: node.name,
-      role,
-      func,
-      node,
-      type,
-      resolved: undefined,
-      calls: undefined,
-      writes,
-    };
-    if (source.kind === "expr" && source.expr.kind === "FuncLit") {
-      variable.calls = [];
-      this.body.namedClosures.push(variable);
-    }
-    declare(func, node.name, variable, offset, this.blockEnd);
+    const isFunction = source.kind === "expr" ? source.expr.kind === "FuncLit" : type?.kind === "FuncType";
+    const uses = isFunction ? [] : undefined;
+    const { name } = node;
+    const variable: Variable = { kind: "variable", name, role, func, node, type, resolved: undefined, uses, writes };
+    if (isFunction) this.body.functionVariables.push(variable);
+    declare(func, name, variable, offset, this.blockEnd);
     return variable;
   }
 
@@ -199,6 +189,7 @@ export class BodyReader {
   }
 
   private cases(node: ast.Switch | ast.TypeSwitch | ast.Select): Exit[] {
+    if (node.kind === "Select" && node.cases.length === 0) return [{ keyword: "return", tests: [] }];
     if (node.kind === "Select")
       return node.cases.flatMap((one) => this.oneCase({ kind: "chance" }, one, () => this.statement(one.operation)));
     this.statement(node.init);
@@ -290,7 +281,7 @@ export class BodyReader {
   /** A local variable is no news to the call graph, and most names are one. */
   private mention(node: ast.Ident): void {
     const local = localSymbol(node, this.func);
-    if (local?.kind === "variable") local.calls = undefined;
+    if (local?.kind === "variable") local.uses?.push({ func: this.func, node });
     else if (!local && node.name !== "nil") this.body.mentions.push(node);
   }
 
@@ -319,7 +310,7 @@ export class BodyReader {
     if (callee.kind === "Selector") this.notFunction(callee.base);
     else if (callee.kind !== "Ident") this.expr(callee);
     const local = callee.kind === "Ident" ? localSymbol(callee, this.func) : undefined;
-    if (local?.kind === "variable") local.calls?.push({ func: this.func, node });
+    if (local?.kind === "variable") local.uses?.push({ func: this.func, node });
     if (node.callee.kind === "Index") for (const index of node.callee.indices) this.expr(index);
     for (const arg of node.args) this.operand(arg, node);
   }

@@ -1,4 +1,4 @@
-import type { Call, Composite, Expr, FuncLit, Ident, Return, Selector } from "../syntax/ast.ts";
+import type { Call, Composite, Expr, FuncLit, Ident, Node, Return, Selector } from "../syntax/ast.ts";
 import type { Guard } from "./guard.ts";
 import type { Func, Variable, Write } from "./symbols.ts";
 
@@ -7,8 +7,8 @@ export interface Body {
   calls: Call[];
   composites: Composite[];
   closures: Map<FuncLit, Func>;
-  /** The variables that are declared as one of those. */
-  namedClosures: Variable[];
+  /** The variables and parameters whose uses are noted. */
+  functionVariables: Variable[];
   /** Names that are read and not called, any of which may be a function or a package-level variable. */
   mentions: (Ident | Selector)[];
   /** The types of variables declared with no value. */
@@ -27,7 +27,7 @@ export function emptyBody(): Body {
     calls: [],
     composites: [],
     closures: new Map(),
-    namedClosures: [],
+    functionVariables: [],
     mentions: [],
     zeroTypes: [],
     returns: [],
@@ -36,4 +36,16 @@ export function emptyBody(): Body {
     guards: [],
     holders: new Map(),
   };
+}
+
+/** Where a function calls or hands on its parameter, if that has a function type. */
+export function usesOfParameter({ functionVariables }: Body, index: number): Variable["uses"] {
+  return functionVariables.find(
+    ({ writes: [first] }) => first?.source.kind === "argument" && first.source.index === index,
+  )?.uses;
+}
+
+/** The call that has this node as an argument. */
+export function callGiven({ calls }: Body, node: Node): Call | undefined {
+  return calls.find(({ args }) => args.some((arg) => arg === node));
 }

@@ -158,7 +158,7 @@ function declareValues(spec: ValueSpec, file: SourceFile, scope: PackageScope): 
       node,
       type: spec.type,
       resolved: undefined,
-      calls: undefined,
+      uses: undefined,
       writes,
     });
   }

@@ -46,8 +46,8 @@ export interface Variable {
   resolved: Type | undefined;
   /** In source order. A global has its initializer here, and the call graph knows the rest. */
   writes: Write[];
-  /** For a local variable that is declared as a closure and is only ever called: those calls. */
-  calls: Site<Call>[] | undefined;
+  /** For a variable that is declared as a closure or with a function type: where it is called or handed on. */
+  uses: Site<Call | Ident>[] | undefined;
 }
 
 export interface TypeDecl extends Scope {

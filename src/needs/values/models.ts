@@ -92,6 +92,7 @@ export function kubernetesModels(kinds: Kinds, module: GoModule): Models {
       Resource: schemaPart("Resource"),
     },
     readsSettings: /Getenv|LookupEnv|\.Allowed\b|serviceaccount\/namespace/,
+    neverNil: /^Get(APIReader|Client|Cache|EventRecorder(For)?|RESTMapper)$/,
     isForeignData(owner, name) {
       const path = nameOf(owner)?.path ?? "";
       const decl = declOf(owner);

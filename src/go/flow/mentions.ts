@@ -1,0 +1,67 @@
+// To mention a function is taken for calling it, unless what it is given to shows that settings decide.
+import { callbackFlag } from "../settings/flags.ts";
+import type { Call, Node } from "../syntax/ast.ts";
+import { callGiven, usesOfParameter } from "../types/body.ts";
+import { type Func, lastName, type Site } from "../types/symbols.ts";
+import { judgeSite } from "./conditions.ts";
+import type { Flow } from "./flow.ts";
+import { valueCallsTo } from "./parameters.ts";
+import { isNil, taintOf } from "./value.ts";
+import { ALWAYS, NO, SOMETIMES, some, UNSURE, type Verdict, verdict } from "./verdict.ts";
+
+/** Whether the function that is mentioned at a place is called. `reaches` judges other places. */
+export function isMentionCalled(
+  flow: Flow,
+  { func, node }: Site,
+  callee: Func,
+  reaches: (site: Site) => Verdict,
+): Verdict {
+  const body = flow.checker.bodyOf(func);
+  const holder = body.functionVariables.find(
+    ({ writes: [first] }) => first?.source.kind === "expr" && first.source.expr === node,
+  );
+  if (holder?.uses?.length) return some(holder.uses, reaches);
+  const call = callGiven(body, node);
+  if (call) return isArgumentCalled(flow, { func, node: call }, node);
+  return isTableEntry(flow, func, node) ? isLookedUp(flow, callee) : ALWAYS;
+}
+
+/** As in `when(enabled, start)`, or `flag.Func("name", usage, parse)`. */
+function isArgumentCalled(flow: Flow, { func, node: call }: Site<Call>, argument: Node): Verdict {
+  const frame = flow.frameOf(func);
+  const callee = flow.checker.calleeOf(call, func);
+  if (callee.kind !== "func") return callbackFlag(flow, call, frame) ?? ALWAYS;
+  const uses = usesOfParameter(
+    flow.checker.bodyOf(callee.func),
+    call.args.findIndex((arg) => arg === argument),
+  );
+  if (!uses?.length || uses.some((use) => use.func !== callee.func)) return ALWAYS;
+  const outcome = some(uses, (use) => judgeSite(flow, use, frame.enter(call, callee.func, undefined)));
+  return outcome.level <= UNSURE && outcome.settings.length > 0 ? outcome : ALWAYS;
+}
+
+/** A function that is kept in a table, such as constructors by name, runs only if its entry is ever chosen. */
+function isLookedUp(flow: Flow, callee: Func): Verdict {
+  return flow.memo.ask(flow.frameOf(callee).memo, "looked up", { cycle: SOMETIMES, cut: SOMETIMES }, () => {
+    const called = valueCallsTo(flow, callee)
+      .flatMap(({ func, node: call }) => flow.valuesAt({ func, node: call.callee }))
+      .filter((value) => !isNil(value));
+    const hits = called.filter((value) => value.kind === "func" && value.func === callee);
+    if (hits.length > 0)
+      return hits.every(({ taint }) => taint.unsure) ? verdict(UNSURE, taintOf(hits).settings) : SOMETIMES;
+    const { settings } = taintOf(called);
+    return settings.length > 0 && called.every(({ kind }) => kind === "func") ? verdict(NO, settings) : SOMETIMES;
+  });
+}
+
+function isTableEntry({ checker }: Flow, func: Func, node: Node): boolean {
+  const { composites, writes } = checker.bodyOf(func);
+  const literal = composites.find(({ elements }) => elements.some(({ value }) => value === node));
+  if (literal) {
+    const { kind } = checker.types.underlying(checker.typeOf(literal, func));
+    const hasName = kind === "struct" && literal.elements.some(({ key }) => /^name$/i.test(lastName(key) ?? ""));
+    // A row has no type of its own, but that of the table around it. One that is registered alone has a name.
+    return !literal.type || kind === "map" || hasName;
+  }
+  return writes.some(({ target, source }) => target.kind === "Index" && source.kind === "expr" && source.expr === node);
+}

@@ -1,0 +1,145 @@
+// Ways in which Go code keeps a setting, a function or a list of objects.
+import { switched, testOperators } from "./operator.ts";
+
+const POD = "c.Create(ctx, &corev1.Pod{})";
+const FLAG = `on := flag.Bool("pods", false, "")`;
+const ON = { args: ["-pods"] };
+const imports = {
+  lo: "github.com/samber/lo",
+  env: "k8s.io/utils/env",
+  atomic: "sync/atomic",
+  iter: "iter",
+  grpc: "google.golang.org/grpc",
+  csi: "github.com/container-storage-interface/spec/lib/go/csi",
+};
+
+testOperators({
+  ...switched(
+    "a function that a helper calls on a condition",
+    { go: "func when(ok bool, run func()) { if ok { run() } }", main: `${FLAG}; when(*on, func() { ${POD} })` },
+    ON,
+  ),
+  "a function that a helper calls on a condition, and else hands on": {
+    go: "func start(once bool, run func()) { if once { run() } else { wait.Forever(run, 1) } }",
+    main: `${FLAG}; start(*on, func() { ${POD} })`,
+    needs: ["create pods"],
+  },
+  ...switched(
+    "a closure that is handed on under a flag",
+    { main: `${FLAG}; run := func() { ${POD} }; if *on { wait.Forever(run, 1) }` },
+    ON,
+  ),
+  ...switched(
+    "a controller that registers itself by name",
+    {
+      go: `type entry struct{ name string; start func(context.Context, client.Client) }
+        var entries []entry
+        func register(one entry) { entries = append(entries, one) }
+        func pods(ctx context.Context, c client.Client) { ${POD} }
+        func idle(context.Context, client.Client) {}
+        func init() { register(entry{name: "pods", start: pods}); register(entry{name: "idle", start: idle}) }`,
+      main: `chosen := flag.String("run", "idle", "")
+        for _, one := range entries { if one.name == *chosen { one.start(ctx, c) } }`,
+    },
+    { args: ["-run=pods"] },
+  ),
+  ...switched(
+    "a flag that calls a function",
+    { main: `var on bool; flag.BoolFunc("pods", "", func(string) error { on = true; return nil }); if on { ${POD} }` },
+    ON,
+  ),
+  ...switched(
+    "a flag that is looked up on the command line's set",
+    { main: `pflag.Bool("pods", false, ""); if on, _ := pflag.CommandLine.GetBool("pods"); on { ${POD} }` },
+    { args: ["--pods"] },
+  ),
+  ...switched(
+    "a variable that a library reads",
+    { imports, main: `if on, _ := env.GetBool("PODS", false); on { ${POD} }` },
+    { env: { PODS: "true" } },
+  ),
+  ...switched(
+    "a variable that is read once",
+    { go: `var on = sync.OnceValue(func() bool { return os.Getenv("PODS") != "" })`, main: `if on() { ${POD} }` },
+    { env: { PODS: "1" } },
+  ),
+  ...switched(
+    "a flag in an atomic variable",
+    { imports, go: "var pods atomic.Bool", main: `${FLAG}; pods.Store(*on); if pods.Load() { ${POD} }` },
+    ON,
+  ),
+  "an atomic variable that the program sets by itself": {
+    imports,
+    go: "var ready atomic.Bool",
+    main: `ready.Store(false); ready.CompareAndSwap(false, true); if ready.Load() { ${POD} }`,
+    needs: ["create pods"],
+  },
+  ...switched(
+    "a period",
+    { main: `every := flag.Duration("every", time.Minute, ""); if *every > 90*time.Second { ${POD} }` },
+    { args: ["-every=1m31s"] },
+  ),
+  ...switched(
+    "a count",
+    { main: `count := flag.Int("count", 0, ""); for range *count { ${POD} }` },
+    { args: ["-count=2"] },
+  ),
+  ...switched("a wait without end", { main: `${FLAG}; if !*on { select {} }; ${POD}` }, ON),
+  ...switched(
+    "a set that is filled in a loop",
+    {
+      main: `names := pflag.StringSlice("run", nil, ""); chosen := sets.New[string]()
+        for _, name := range *names { chosen.Insert(name) }
+        if chosen.Has("pods") { ${POD} }`,
+    },
+    { args: ["--run=jobs,pods"] },
+  ),
+  "namespaces that an iterator splits": {
+    main: `namespaces := map[string]cache.Config{}
+      for name := range strings.SplitSeq(os.Getenv("NAMESPACES"), ",") { namespaces[name] = cache.Config{} }
+      mgr, _ := ctrl.NewManager(cfg, ctrl.Options{Cache: cache.Options{DefaultNamespaces: namespaces}})
+      mgr.GetClient().List(ctx, &corev1.PodList{})`,
+    env: { NAMESPACES: "a,b" },
+    needs: ["list watch pods @a", "list watch pods @b"],
+  },
+  "objects from iterators": {
+    imports,
+    go: `func jobs() iter.Seq[client.Object] { return func(yield func(client.Object) bool) { yield(&batchv1.Job{}) } }`,
+    main: `for job := range jobs() { c.Create(ctx, job) }
+      for pod := range slices.Values([]client.Object{&corev1.Pod{}}) { c.Update(ctx, pod) }
+      for _, node := range slices.Backward([]client.Object{&corev1.Node{}}) { c.Delete(ctx, node) }`,
+    needs: ["create jobs", "update pods", "delete nodes"],
+  },
+  "objects that helpers pass on": {
+    imports,
+    main: `jobs := lo.Map(os.Args, func(string, int) client.Object { return &batchv1.Job{} })
+      lo.ForEach(lo.Filter(jobs, nil), func(job client.Object, _ int) { c.Create(ctx, job) })
+      meta.EachListItem(&corev1.PodList{}, func(pod runtime.Object) error { return c.Delete(ctx, pod.(client.Object)) })`,
+    needs: ["create jobs", "delete pods"],
+  },
+  "a manager that a helper unwraps": {
+    imports,
+    main: "lo.Must(ctrl.NewManager(cfg, ctrl.Options{})).GetClient().List(ctx, &corev1.PodList{})",
+    needs: ["list watch pods @all"],
+  },
+  "a cached client that stands in only where tests give no live one": {
+    reconcile: `var reader client.Reader = r.Client
+      if r.Live != nil { reader = r.Live }
+      reader.Get(ctx, req.NamespacedName, &corev1.Secret{})`,
+    needs: ["get secrets"],
+  },
+  "a refusal that a helper tests for": {
+    go: "func isDenied(err error) bool { return apierrors.IsForbidden(err) }",
+    main: "if err := c.List(ctx, &corev1.NodeList{}); isDenied(err) { return }",
+    needs: ["list nodes (doubt)"],
+  },
+  "a gRPC service": {
+    imports,
+    go: `type driver struct{ c client.Client }
+      func (d *driver) CreateVolume(ctx context.Context, _ *csi.CreateVolumeRequest) (*csi.CreateVolumeResponse, error) {
+        return nil, d.c.List(ctx, &corev1.NodeList{})
+      }`,
+    main: "csi.RegisterControllerServer(grpc.NewServer(), &driver{c})",
+    needs: ["list nodes"],
+  },
+});
