@@ -223,7 +223,7 @@ testOperators({
         type featureGates map[string]gate
         func (f featureGates) Enabled(name string) bool { return lookUp(os.Args, name) || f[name].enabled }
         func lookUp(args []string, name string) bool { return strings.Contains(fmt.Sprint(<-make(chan int)), name) }`,
-      main: `gates := featureGates{Pods: gate{enabled: false}}; if gates.Enabled(Pods) { ${POD} }`,
+      main: `gates := featureGates{Pods: gate{enabled: false}}; on := gates.Enabled(Pods); if on { ${POD} }`,
     },
     { args: ["--feature-gates=Pods=true"] },
   ),

@@ -10,7 +10,7 @@ test("a switched-off request names the setting that decides, and is a note if it
     "warning missing-permission: if --b is changed, operator may not list nodes",
   ]);
   expect(linesOf({ objects: BASE, args: ["--a=false"], needs: [need("list nodes", off([]))] })).toEqual([
-    "note missing-permission: if more than --a is changed, operator may not list nodes",
+    "note missing-permission: if more than one setting is changed, operator may not list nodes",
   ]);
 });
 

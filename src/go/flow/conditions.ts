@@ -101,8 +101,11 @@ export function truthOf(flow: Flow, expr: Expr, frame: Frame): Verdict {
   }
   if (expr.kind === "Binary" && COMPARISONS.has(expr.op)) return comparison(flow, expr, frame);
   if (expr.kind === "Call" && expr.args.some((arg) => isError(flow, arg, frame))) return verdict(USUAL);
-  const outcome = compare(flow, "==", flow.values(expr, frame), [constant(true)]);
-  return (outcome.level === MAYBE && expr.kind === "Call" && flow.models.switchAt(flow, expr, frame)) || outcome;
+  return isTrue(flow, flow.values(expr, frame));
+}
+
+export function isTrue(flow: Flow, values: Value[]): Verdict {
+  return compare(flow, "==", values, [constant(true)]);
 }
 
 function comparison(flow: Flow, { op, left, right }: Binary, frame: Frame): Verdict {

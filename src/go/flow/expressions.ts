@@ -4,7 +4,7 @@ import { type GoSymbol, lastName, textOf } from "../types/symbols.ts";
 import { pointee, type Type, typeKey, UNKNOWN_TYPE } from "../types/type.ts";
 import { resultsOf } from "./calls.ts";
 import { collectionOf, lookUp } from "./collections.ts";
-import { truthOf, valuesOfVerdict } from "./conditions.ts";
+import { isTrue, truthOf, valuesOfVerdict } from "./conditions.ts";
 import { durationNamed } from "./durations.ts";
 import { select } from "./fields.ts";
 import type { Flow } from "./flow.ts";
@@ -14,6 +14,7 @@ import { concreteTypes, unknownOf } from "./generics.ts";
 import { arithmetic } from "./operators.ts";
 import { constant, isOpaque, tainted, typed, UNTAINTED, unknown, type Value } from "./value.ts";
 import { globalValues, variableValues } from "./variables.ts";
+import { MAYBE } from "./verdict.ts";
 
 const LOGICAL = new Set(["&&", "||", "==", "!=", "<", "<=", ">", ">=", "!"]);
 
@@ -27,7 +28,7 @@ export function evaluate(flow: Flow, expr: Expr, frame: Frame): Value[] {
     case "Selector":
       return selection(flow, expr, frame);
     case "Call":
-      return resultsOf(flow, expr, frame, 0);
+      return callValues(flow, expr, frame);
     case "Composite":
       return composite(flow, expr, frame);
     case "FuncLit": {
@@ -57,6 +58,12 @@ export function evaluate(flow: Flow, expr: Expr, frame: Frame): Value[] {
     default:
       return [unknown()];
   }
+}
+
+function callValues(flow: Flow, call: Call, frame: Frame): Value[] {
+  const values = resultsOf(flow, call, frame, 0);
+  const byLooks = flow.models.switchAt(flow, call, frame);
+  return byLooks && isTrue(flow, values).level === MAYBE ? valuesOfVerdict(byLooks) : values;
 }
 
 function literal({ type, value }: Literal): Value {

@@ -1,6 +1,6 @@
 // To mention a function is taken for calling it, unless what it is given to shows that settings decide.
 import { callbackFlag } from "../settings/flags.ts";
-import type { Call, Node } from "../syntax/ast.ts";
+import type { Call, Expr, Node } from "../syntax/ast.ts";
 import { callGiven, usesOfParameter } from "../types/body.ts";
 import { type Func, lastName, type Site } from "../types/symbols.ts";
 import { judgeSite } from "./conditions.ts";
@@ -31,10 +31,7 @@ function isArgumentCalled(flow: Flow, { func, node: call }: Site<Call>, argument
   const frame = flow.frameOf(func);
   const callee = flow.checker.calleeOf(call, func);
   if (callee.kind !== "func") return callbackFlag(flow, call, frame) ?? ALWAYS;
-  const uses = usesOfParameter(
-    flow.checker.bodyOf(callee.func),
-    call.args.findIndex((arg) => arg === argument),
-  );
+  const uses = usesOfParameter(flow.checker.bodyOf(callee.func), call.args.indexOf(argument as Expr));
   if (!uses?.length || uses.some((use) => use.func !== callee.func)) return ALWAYS;
   const outcome = some(uses, (use) => judgeSite(flow, use, frame.enter(call, callee.func, undefined)));
   return outcome.level <= UNSURE && outcome.settings.length > 0 ? outcome : ALWAYS;

@@ -50,9 +50,9 @@ function givenGate({ settings }: Flow, name: string | undefined, setting: string
 
 /** Gates of a project's own making are kept in ways that are seldom followed, so they are known by their looks. */
 export function ownFeatureGate(flow: Flow, call: Call, frame: Frame): Verdict | undefined {
+  if (!lastName(call.callee)?.endsWith("Enabled") || call.args.length > 1) return undefined;
   const text = sourceOf({ func: frame.func, node: call });
-  if (!/Enabled$/.test(lastName(call.callee) ?? "") || !/feature|gate/i.test(text) || call.args.length > 1)
-    return undefined;
+  if (!/feature|gate/i.test(text)) return undefined;
   const name = textOf(flow, flow.values(call.args[0], frame));
   // Anything but a constant may be a custom resource, which any user can set.
   if (call.args.length === 1 && name === undefined) return undefined;

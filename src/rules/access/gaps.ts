@@ -152,12 +152,11 @@ function joined(refusals: [Refusal, ...Refusal[]], access: Access): Gap {
 export function withSwitch(gap: Gap): Gap {
   const { settings, deciding } = gap.need.gate;
   const switches = deciding?.() ?? settings;
-  const first = settings[0] ?? "one setting";
-  const name = switches.length > 0 ? settingNames(switches, "or") : `more than ${first}`;
+  const name = switches.length > 0 ? settingNames(switches, "or") : "more than one setting";
   const condition =
     switches.length > 0
       ? `as installed, ${switches[0]} keeps this request from being made`
-      : "as installed, this request is not made, and no one setting switches it on";
+      : `as installed, this request is not made; it depends on ${settingNames(settings)}`;
   // Nobody gets there by changing one thing, and the install has chosen against it in so many words.
   const { args, env } = gap.workload.invocation;
   const isChosen = (setting: string): boolean =>
