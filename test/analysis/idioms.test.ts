@@ -94,6 +94,38 @@ testOperators({
     },
     { args: ["--run=jobs,pods"] },
   ),
+  ...switched(
+    "a key that a map has only without a flag",
+    { main: `${FLAG}; skip := map[string]bool{}; if !*on { skip["pods"] = true }; if !skip["pods"] { ${POD} }` },
+    ON,
+  ),
+  "a key that a map has only in some runs": {
+    reconcile: `skip := map[string]bool{}; if widget.Spec.Exposed { skip["pods"] = true }
+      if !skip["pods"] { r.Create(ctx, &corev1.Pod{}) }`,
+    needs: ["create pods"],
+  },
+  "a field that is set one way if a call works, and another if it fails": {
+    go: `type worker struct{ hasPods bool }
+      func newWorker(c client.Client) *worker {
+        made := &worker{}
+        if _, err := c.RESTMapper().KindFor(schema.GroupVersionResource{}); err == nil { made.hasPods = true } else { made.hasPods = false }
+        return made
+      }`,
+    main: `if newWorker(c).hasPods { ${POD} }`,
+    needs: ["create pods"],
+  },
+  "a struct that another is copied into": {
+    go: `type result struct{ done bool }
+      func finish(into *result) { made := &result{}; made.done = true; *into = *made }`,
+    main: `var outcome result; finish(&outcome); if outcome.done { ${POD} }`,
+    needs: ["create pods"],
+  },
+  "a configuration that generated code converts": {
+    imports: { policy: "example.com/operator/policy" },
+    files: { "policy/types.go": "type Policy struct{ Pods bool }", "policy/zz_generated.deepcopy.go": "" },
+    main: `internal := &policy.Policy{}; scheme.Scheme.Convert(os.Args, internal, nil); if internal.Pods { ${POD} }`,
+    needs: ["create pods (unsure)"],
+  },
   "namespaces that an iterator splits": {
     main: `namespaces := map[string]cache.Config{}
       for name := range strings.SplitSeq(os.Getenv("NAMESPACES"), ",") { namespaces[name] = cache.Config{} }

@@ -104,15 +104,17 @@ function contentsOf(flow: Flow, value: Value): Contents {
   for (const write of writes) {
     if (write.target.kind !== "Index" || !mayAlias(flow, value, write)) continue;
     const frame = frameOfUse(flow, value, { func: write.func, node: write.target.base });
-    const outcome =
-      frame && and(flow.reach.of(write.func), judgeSite(flow, { func: write.func, node: write.target }, frame));
-    if (!frame || !outcome) continue;
+    if (!frame) continue;
+    const running = flow.reach.of(write.func);
+    const local = judgeSite(flow, { func: write.func, node: write.target }, frame);
+    const outcome = and(running, local);
     taint = joinTaints(taint, taintFrom(outcome));
     if (outcome.level === NO) continue;
     const keys = flow.values(write.target.indices[0], frame);
     taint = joinTaints(taint, taintOf(keys));
     added.push({
       keys,
+      optional: outcome.level === UNSURE || (local.level === MAYBE && taintOf(keys).settings.length === 0),
       values: () =>
         flow.remember(frame.memo, write, () => stored(flow, write, flow.checker.elementType(value.type), frame).values),
     });
@@ -179,7 +181,7 @@ export function lookUp(flow: Flow, collections: Value[], keys: Value[]): Value[]
       match.level === NO ? [] : tainted(entry.values(), taintFrom(match)),
     );
     const element = flow.checker.elementType(collection.type);
-    const isSure = matches.some(({ match }) => match.level === YES);
+    const isSure = matches.some(({ entry, match }) => match.level === YES && !entry.optional);
     if (isSure || collection.kind !== "collection" || typeKey(element) !== "bool")
       return found.length > 0 ? tainted(found, taint) : [unknown(element)];
     const absent =

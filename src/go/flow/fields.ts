@@ -94,7 +94,8 @@ function firstValues(flow: Flow, owner: Value, field: StructField): Value[] {
   // An empty struct is often made only for another to be copied into it.
   const decl = declOf(owner.type);
   const isBlank = owner.node.kind !== "Composite" || owner.node.elements.length === 0;
-  return isBlank && decl && flow.graph.overwritten.has(decl) ? [...own, ...everGiven(flow, owner.type, field)] : own;
+  const isCopy = isBlank && decl && flow.graph.overwritten.has(decl);
+  return isCopy ? [...own, ...declaredField(flow, unknown(owner.type), field, undefined)] : own;
 }
 
 /** What a decoder or a library that reads struct tags may put into a field. */
@@ -102,7 +103,8 @@ function fromOutside(flow: Flow, owner: Type, field: StructField): { values: Val
   const setting = taggedSetting(flow, field);
   if (setting) return { values: setting, replaces: true };
   const decl = declOf(owner);
-  if (!field.field.tag && !(decl && flow.graph.decoded.has(decl))) return undefined;
+  const isConverted = !field.field.tag && isOnlyConverted(flow, owner, field);
+  if (!field.field.tag && !isConverted && !(decl && flow.graph.decoded.has(decl))) return undefined;
   if (
     flow.checker.types.underlying(field.type).kind === "struct" &&
     field.type.kind !== "pointer" &&
@@ -111,10 +113,20 @@ function fromOutside(flow: Flow, owner: Type, field: StructField): { values: Val
     return undefined;
   const isConfiguration =
     !flow.models.isData(field) &&
-    ((decl && flow.graph.decoded.get(decl)) ||
+    (isConverted ||
+      (decl && flow.graph.decoded.get(decl)) ||
       /Config|Options|Settings/i.test(`${decl?.name} ${field.scope.file.package.name}`));
   const taint = isConfiguration ? { settings: [`the configuration field ${field.name}`], unsure: true } : UNTAINTED;
   return { values: [unknown(field.type, taint)], replaces: false };
+}
+
+/** Generated code, which is not read, fills the internal form of a configuration. Nothing else then sets its fields. */
+function isOnlyConverted({ graph }: Flow, owner: Type, { name, scope }: StructField): boolean {
+  return (
+    !graph.literals.get(typeKey(owner)).some(({ node }) => elementNamed(node, name)) &&
+    !graph.fieldWrites.has(name) &&
+    scope.file.package.files.some(({ path }) => path.endsWith("zz_generated.deepcopy.go"))
+  );
 }
 
 /** What the place that makes a struct gives to one field. */

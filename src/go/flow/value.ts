@@ -38,6 +38,8 @@ export interface Instance extends Common {
 export interface Entry {
   keys: Value[];
   values(): Value[];
+  /** It is assigned only in some runs. */
+  optional?: boolean;
 }
 /** A slice or a map. */
 export interface Collection extends Common {

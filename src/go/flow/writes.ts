@@ -1,6 +1,6 @@
 import { boundSetting } from "../settings/flags.ts";
 import type { Call, Expr, Node } from "../syntax/ast.ts";
-import { guardsAt } from "../types/guard.ts";
+import { type Guard, guardsAt } from "../types/guard.ts";
 import { lastName, type Site, type Source, spans, type Write } from "../types/symbols.ts";
 import { type Type, typeKey } from "../types/type.ts";
 import { enteredBy, resultsOf } from "./calls.ts";
@@ -149,12 +149,20 @@ export function settle(flow: Flow, initial: Value[], writes: PlacedWrite[], type
     }
     const isSetting = local.settings.length > 0 || taintOf(values).settings.length > 0;
     const isSure =
-      outcome.level >= USUAL || (outcome.level === MAYBE && guards.every(({ test }) => test.kind === "past"));
+      (outcome.level >= USUAL && !guards.some(isOnFailure)) ||
+      (outcome.level === MAYBE && guards.every(({ test }) => test.kind === "past"));
     if (isSure && (precedes || isSetting)) first = [];
     if (isSure && (precedes || local.settings.length > 0)) [later, flags.length] = [precedes ? [] : later, 0];
     later.push(...values);
   }
   return tainted([...first, ...flags, ...later], taint);
+}
+
+/** What is stored when a call fails is a fallback, which must not hide what is stored when it works. */
+function isOnFailure({ test }: Guard): boolean {
+  if (test.kind !== "condition" || test.expr.kind !== "Binary") return false;
+  const { op, left, right } = test.expr;
+  return /err$/i.test(lastName(left) ?? "") && lastName(right) === "nil" && (op === "!=") === test.holds;
 }
 
 /** In `if o.Name == "" { o.Name = fallback }`, the condition reads what was there before. */
