@@ -126,6 +126,53 @@ testOperators({
     main: `internal := &policy.Policy{}; scheme.Scheme.Convert(os.Args, internal, nil); if internal.Pods { ${POD} }`,
     needs: ["create pods (unsure)"],
   },
+  "a struct that a helper decodes": {
+    go: `type plan struct{ Pods bool }
+      type rule struct{ Jobs bool }
+      func fill(into any) { json.Unmarshal(nil, into) }
+      func load[T any]() (made T) { yaml.Unmarshal(nil, &made); return made }`,
+    main: `var one plan; fill(&one); if one.Pods { ${POD} }
+      if load[rule]().Jobs { c.Create(ctx, &batchv1.Job{}) }`,
+    needs: ["create pods", "create jobs"],
+  },
+  "a write through a pointer to a variable": {
+    main: `isReady := false; at := &isReady; *at = true; if isReady { ${POD} }`,
+    needs: ["create pods"],
+  },
+  "a list that its own method fills": {
+    go: `type faults []string
+      func (f *faults) add(fault string) { *f = append(*f, fault) }`,
+    main: `var found faults; found.add("late"); if found != nil { ${POD} }`,
+    needs: ["create pods"],
+  },
+  "a result that a deferred closure changes": {
+    go: "func hasFailed() (failed bool) { defer func() { failed = recover() != nil }(); return false }",
+    main: `if hasFailed() { ${POD} }`,
+    needs: ["create pods"],
+  },
+  "keys that a map may lack": {
+    main: `states := map[string]string{}; tries := map[string]int{}
+      states[<-make(chan string)] = "done"; tries[<-make(chan string)] = 1
+      if states["shop"] == "" { ${POD} }
+      if count := tries["shop"]; count == 0 { c.Create(ctx, &batchv1.Job{}) }`,
+    needs: ["create pods", "create jobs"],
+  },
+  "a variable that the build sets": {
+    go: 'var edition, channel = "free", "stable"',
+    files: { Makefile: "build:\n\tgo build -ldflags \"-X '$(PKG).edition=$(EDITION)'\"\n" },
+    main: `if edition == "full" { ${POD} }
+      if channel == "beta" { c.Create(ctx, &batchv1.Job{}) }`,
+    needs: ["create pods (unsure)"],
+  },
+  "a cache that the manager injects": {
+    runtime: "0.13.0",
+    go: `type hook struct{}
+      func (h *hook) InjectCache(informers cache.Cache) error {
+        return informers.List(context.TODO(), &corev1.PodList{})
+      }`,
+    main: "mgr, _ := ctrl.NewManager(cfg, ctrl.Options{}); mgr.SetFields(&hook{})",
+    needs: ["list watch pods @all"],
+  },
   "namespaces that an iterator splits": {
     main: `namespaces := map[string]cache.Config{}
       for name := range strings.SplitSeq(os.Getenv("NAMESPACES"), ",") { namespaces[name] = cache.Config{} }

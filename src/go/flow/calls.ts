@@ -170,8 +170,11 @@ export function returned(flow: Flow, frame: Frame, index: number): Value[] {
       if (outcome.level === NO) continue;
       const [first] = node.results;
       const named = body.results[index];
-      if (!first) values.push(...(named ? variableValues(flow, named, node.start, frame) : []));
-      else if (first.kind === "Call" && node.results.length === 1 && index > 0)
+      // A deferred closure may still change a named result.
+      const isRead = !first || named?.writes.some((write) => write.func !== func);
+      if (named && isRead) values.push(...variableValues(flow, named, node.start, frame));
+      if (!first) continue;
+      if (first.kind === "Call" && node.results.length === 1 && index > 0)
         values.push(...resultsOf(flow, first, frame, index));
       else values.push(...flow.values(node.results[index], frame));
     }

@@ -182,6 +182,8 @@ export function lookUp(flow: Flow, collections: Value[], keys: Value[]): Value[]
     );
     const element = flow.checker.elementType(collection.type);
     const isSure = matches.some(({ entry, match }) => match.level === YES && !entry.optional);
+    // A count that was never set is zero.
+    if (!isSure && /^u?int/.test(typeKey(element))) return [unknown(element)];
     if (isSure || collection.kind !== "collection" || typeKey(element) !== "bool")
       return found.length > 0 ? tainted(found, taint) : [unknown(element)];
     const absent =

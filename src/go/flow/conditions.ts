@@ -115,6 +115,8 @@ function comparison(flow: Flow, { op, left, right }: Binary, frame: Frame): Verd
   const outcome = values.some(isData)
     ? withData(taintOf(values))
     : compare(flow, op, values, flow.values(right, frame));
+  // A lookup also gives the zero value, for a key that is not there.
+  if (left.kind === "Index" && outcome.settings.length === 0) return SOMETIMES;
   return isCheck && outcome.level === MAYBE ? verdict(USUAL) : outcome;
 }
 

@@ -4,6 +4,7 @@ import type { Call, Composite, Expr, Ident, Node, Selector } from "../syntax/ast
 import type { Callee, Checker } from "../types/checker.ts";
 import { type Func, lastName, type Site, type TypeDecl, type Write } from "../types/symbols.ts";
 import { declOf, nameOf, pointee, type Type, typeKey } from "../types/type.ts";
+import { Decoding } from "./decoding.ts";
 import { distantPackages, importClosure } from "./distant.ts";
 import { type Edge, Graph, Index, type Vertex } from "./graph.ts";
 
@@ -16,8 +17,6 @@ export interface CallbackPolicy {
   /** Whether the calls into a package are what the analysis is after. */
   matters(importPath: string): boolean;
 }
-
-const DECODERS = /Unmarshal|Decode|^Process|^Parse|Merge|^Load|^Bind|^Read|^Set(Defaults)?$|^Copy/;
 
 const SERVES = /^Register\w+Server$/;
 
@@ -36,6 +35,7 @@ export function buildGraph(checker: Checker, main: GoPackage, callbacks: Callbac
 
 class GraphBuilder {
   private readonly graph = new Graph();
+  private readonly decoding: Decoding;
   private readonly queue: Vertex[] = [];
   private readonly madeTypes: TypeDecl[] = [];
   private readonly typesByMethod = new Index<string, TypeDecl>();
@@ -47,7 +47,9 @@ class GraphBuilder {
   constructor(
     private readonly checker: Checker,
     private readonly callbacks: CallbackPolicy,
-  ) {}
+  ) {
+    this.decoding = new Decoding(checker, this.graph.decoded);
+  }
 
   build(main: GoPackage): Graph {
     const { names } = this.checker;
@@ -129,8 +131,10 @@ class GraphBuilder {
     const callee = this.checker.calleeOf(node, func);
     if (node.callee.kind === "Index" && callee.kind === "func")
       for (const argument of node.callee.indices) this.make(this.checker.types.resolve(argument, func), func, node);
-    if (callee.kind === "func") this.link({ kind: "call", from: func, node, to: callee.func });
-    else if (callee.kind === "conversion") this.make(callee.type, func, node);
+    if (callee.kind === "func") {
+      this.link({ kind: "call", from: func, node, to: callee.func });
+      this.decoding.called(callee.func, site);
+    } else if (callee.kind === "conversion") this.make(callee.type, func, node);
     else if (callee.kind === "value") {
       this.graph.valueCalls.add(node.args.length, site);
       if (node.callee.kind === "Ident" || node.callee.kind === "Selector")
@@ -152,7 +156,7 @@ class GraphBuilder {
     if (PRINTERS.test(name) || (callee.kind === "method" && callee.member.kind === "abstract")) return;
     for (const arg of site.node.args) {
       const type = this.checker.typeOf(arg, site.func);
-      if (type.kind === "pointer" && DECODERS.test(name)) this.markDecoded(type, readsConfiguration(site.func));
+      this.decoding.given(name, type, site.func);
       if (SERVES.test(name)) this.serve(type, site);
       this.escape(type, site, path);
     }
@@ -164,15 +168,6 @@ class GraphBuilder {
       const isHandler = /^[A-Z]/.test(name) && to.signature?.params.length === 2;
       if (isHandler) this.link({ kind: "callback", from: func, node, to });
     }
-  }
-
-  private markDecoded(type: Type, isConfiguration: boolean): void {
-    const decl = declOf(type) ?? declOf(this.checker.elementType(type));
-    const known = decl && this.graph.decoded.get(decl);
-    if (!decl || known === true || known === isConfiguration) return;
-    this.graph.decoded.set(decl, isConfiguration);
-    for (const field of this.checker.types.fieldsOf({ kind: "named", decl, args: [] }))
-      if (/^[A-Z]/.test(field.name)) this.markDecoded(field.type, isConfiguration);
   }
 
   /** Foreign code that is given a value may call its methods from here on. */
@@ -293,9 +288,4 @@ export function accepts(func: Func, call: Call): boolean {
   const params = func.signature?.params ?? [];
   const isVariadic = params.at(-1)?.type.kind === "Ellipsis";
   return isVariadic ? call.args.length >= params.length - 1 : call.args.length === params.length;
-}
-
-function readsConfiguration({ name, signature }: Func): boolean {
-  const words = [name, ...(signature?.params ?? []).map((param) => param.name?.name)].join();
-  return /(config|settings|options)\w*(file|path)|(load|read|parse|decode)\w*config/i.test(words);
 }

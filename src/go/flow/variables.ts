@@ -1,5 +1,7 @@
+import { linkerNames } from "../program/linker.ts";
 import { type Guard, guardsAt } from "../types/guard.ts";
 import { type Func, spans, type Variable, type Write } from "../types/symbols.ts";
+import type { Type } from "../types/type.ts";
 import { judgeGuards } from "./conditions.ts";
 import type { Flow } from "./flow.ts";
 import type { Frame } from "./frame.ts";
@@ -10,10 +12,12 @@ import {
   isSaturated,
   joinTaints,
   listOf,
+  stringsOf,
   tainted,
   typed,
   UNTAINTED,
   unknown,
+  unknownSetting,
   type Value,
 } from "./value.ts";
 import { ALWAYS, and, NO, taintFrom, UNSURE, type Verdict, YES } from "./verdict.ts";
@@ -33,6 +37,7 @@ function reaching(flow: Flow, variable: Variable, offset: number, frame: Frame, 
   let taint = UNTAINTED;
   let covered = false;
   const type = flow.checker.typeOfVariable(variable);
+  if (isSetByMethod(flow, variable, type)) return [unknown(type)];
   for (const write of variable.writes.toReversed()) {
     const isEarlier = write.offset <= offset && frame.enclosing(write.func) !== undefined;
     if (isEarlier ? covered : !mayComeFirst(flow, variable, write, offset, frame)) continue;
@@ -54,6 +59,12 @@ function reaching(flow: Flow, variable: Variable, offset: number, frame: Frame, 
     covered ||= isEarlier && replaces && (outcome.level === YES || write.source.kind === "address");
   }
   return tainted(isAddressed(variable.writes) ? values.map(filledIn) : values, taint);
+}
+
+/** In `var list errorList; list.add(err)`, nothing but the method writes the variable, and it does so as `*l = …`. */
+function isSetByMethod({ graph, checker }: Flow, { writes }: Variable, type: Type): boolean {
+  const decl = writes.length === 1 && writes[0]?.source.kind === "zero" && type.kind === "named" && type.decl;
+  return decl ? graph.overwritten.has(decl) && checker.types.underlying(type).kind !== "struct" : false;
 }
 
 /** Whether settings keep a closure from running, given that the function around it runs. */
@@ -104,8 +115,14 @@ export function globalValues(flow: Flow, variable: Variable): Value[] {
     if (embedded) return [embedded];
     const initial = variable.writes.flatMap((write) => stored(flow, write, type, frame).values);
     const writes = flow.graph.globalWrites.get(variable).map((write) => ({ write, frame: flow.frameOf(write.func) }));
-    return typed(settle(flow, initial, writes, type), type);
+    return typed(settle(flow, [...initial, ...linked(flow, variable, initial)], writes, type), type);
   });
+}
+
+/** What the build may put in place of a string variable's first value. */
+function linked({ checker }: Flow, { role, name }: Variable, initial: Value[]): Value[] {
+  const isSet = role === "global" && stringsOf(initial) && linkerNames(checker.names.repository).has(name);
+  return isSet ? [unknownSetting(`the linker variable ${name}`)] : [];
 }
 
 /** A `go:embed` variable is the list of its files' paths, under the name of the directive. */

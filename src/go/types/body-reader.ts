@@ -4,7 +4,7 @@ import { type Body, emptyBody } from "./body.ts";
 import { type Exit, endsWell, isFailure, isValidation, leaving } from "./exits.ts";
 import type { Guard, Test } from "./guard.ts";
 import { newFunc, newTypeDecl, sourceAt } from "./names.ts";
-import { declare, type Func, localSymbol, type Source, type Variable } from "./symbols.ts";
+import { addressIn, declare, type Func, localSymbol, type Source, type Variable } from "./symbols.ts";
 
 /** More ways out of one statement than this tell nothing about what follows it. */
 const MOST_EXITS = 32;
@@ -74,6 +74,8 @@ export class BodyReader {
     if (isLocal) symbol.writes.push(write);
     // `*p = v` also changes what the caller passed.
     if (!isLocal || place !== target) this.body.writes.push(write);
+    const pointed = isLocal && place !== target ? addressIn(symbol) : undefined;
+    if (pointed) this.write(pointed, { kind: "changed" }, offset);
   }
 
   /** Runs `read` with a test in force over a stretch of code, and adds the test to the exits found there. */

@@ -9,6 +9,7 @@ import type {
   FuncType,
   Ident,
   Node,
+  Selector,
   TypeSpec,
   ValueSpec,
 } from "../syntax/ast.ts";
@@ -131,6 +132,13 @@ export function localSymbol({ name, start }: Ident, scope: Scope): GoSymbol | un
     }
   }
   return undefined;
+}
+
+/** The field or variable `x`, for a variable that is declared as `p := &x`. */
+export function addressIn({ writes: [first] }: Variable): Ident | Selector | undefined {
+  const value = first?.source.kind === "expr" ? first.source.expr : undefined;
+  const place = value?.kind === "Unary" && value.op === "&" ? value.operand : undefined;
+  return place?.kind === "Ident" || place?.kind === "Selector" ? place : undefined;
 }
 
 /** Whether the function is `outer` or one of its closures. */

@@ -133,7 +133,10 @@ export const controllerRuntimeManager: Library = {
     Default: /Context|^\(\)$/,
     ...each(["ValidateCreate", "ValidateUpdate", "ValidateDelete"], /error/),
     ...each(["Create", "Update", "Delete", "Generic"], /(Create|Update|Delete|Generic)Event/),
-    ...each(["InjectClient", "InjectAPIReader", "InjectDecoder"], /error/),
+    ...each(
+      ["InjectClient", "InjectAPIReader", "InjectCache", "InjectConfig", "InjectMapper", "InjectDecoder"],
+      /error/,
+    ),
     ...each(["ConvertTo", "ConvertFrom"], /Hub/),
   },
   calls: {

@@ -1,0 +1,50 @@
+// Finds the structs that a decoder may fill, whose fields then hold more than the code assigns to them.
+import type { Call } from "../syntax/ast.ts";
+import type { Checker } from "../types/checker.ts";
+import { type Func, lastName, type Site, type TypeDecl, textOf } from "../types/symbols.ts";
+import { declOf, type Type } from "../types/type.ts";
+
+const DECODERS = /Unmarshal|Decode|^Process|^Parse|Merge|^Load|^Bind|^Read|^Set(Defaults)?$|^Copy|^FromUnstructured/;
+
+export class Decoding {
+  constructor(
+    private readonly checker: Checker,
+    /** Each such type, and whether it holds the program's configuration. */
+    private readonly decoded: Map<TypeDecl, boolean>,
+  ) {}
+
+  /** Notes one argument of a call to foreign code. */
+  given(name: string, type: Type, caller: Func): void {
+    if (type.kind === "pointer" && DECODERS.test(name)) this.mark(type, readsConfiguration(caller));
+  }
+
+  /** Inside a helper that decodes into anything, the type is not to be seen, so it is taken from each call. */
+  called(helper: Func, { func, node }: Site<Call>): void {
+    if (!takesAnything(helper) || !/Unmarshal|Decode/.test(textOf({ func: helper, node: helper.node }))) return;
+    const written = node.callee.kind === "Index" ? node.callee.indices : [];
+    const types = [
+      ...written.map((argument) => this.checker.types.resolve(argument, func)),
+      ...node.args.map((arg) => this.checker.typeOf(arg, func)).filter(({ kind }) => kind === "pointer"),
+    ];
+    for (const type of types) this.mark(type, readsConfiguration(func) || readsConfiguration(helper));
+  }
+
+  private mark(type: Type, isConfiguration: boolean): void {
+    const decl = declOf(type) ?? declOf(this.checker.elementType(type));
+    const known = decl && this.decoded.get(decl);
+    if (!decl || known === true || known === isConfiguration) return;
+    this.decoded.set(decl, isConfiguration);
+    for (const field of this.checker.types.fieldsOf({ kind: "named", decl, args: [] }))
+      if (/^[A-Z]/.test(field.name)) this.mark(field.type, isConfiguration);
+  }
+}
+
+function takesAnything({ typeParams, signature }: Func): boolean {
+  const params = signature?.params ?? [];
+  return typeParams.length > 0 || params.some(({ type }) => type.kind === "InterfaceType" || lastName(type) === "any");
+}
+
+function readsConfiguration({ name, signature }: Func): boolean {
+  const words = [name, ...(signature?.params ?? []).map((param) => param.name?.name)].join();
+  return /(config|settings|options)\w*(file|path)|(load|read|parse|decode)\w*config/i.test(words);
+}
