@@ -164,6 +164,17 @@ testOperators({
       if channel == "beta" { c.Create(ctx, &batchv1.Job{}) }`,
     needs: ["create pods (unsure)"],
   },
+  "a job that is given to what an unknown library made": {
+    imports: { cron: "example.org/cron" },
+    go: `type sweep struct{ c client.Client }
+      func (s sweep) Run() { s.c.Create(context.TODO(), &corev1.Pod{}) }`,
+    main: 'runner := cron.New(); runner.AddJob("@daily", sweep{c})',
+    needs: ["create pods (unsure)"],
+  },
+  "a second cluster object for the same cluster": {
+    main: "second, _ := cluster.New(cfg); second.GetClient().Get(ctx, client.ObjectKey{}, &corev1.Pod{})",
+    needs: ["list watch pods @all"],
+  },
   "a cache that the manager injects": {
     runtime: "0.13.0",
     go: `type hook struct{}

@@ -2,7 +2,7 @@ import type { GoPackage } from "../program/package.ts";
 import { taggedCommands } from "../settings/tags.ts";
 import type { Call, Composite, Expr, Ident, Node, Selector } from "../syntax/ast.ts";
 import type { Callee, Checker } from "../types/checker.ts";
-import { type Func, lastName, type Site, type TypeDecl, type Write } from "../types/symbols.ts";
+import { type Func, lastName, localSymbol, type Site, type TypeDecl, type Write } from "../types/symbols.ts";
 import { declOf, nameOf, pointee, type Type, typeKey } from "../types/type.ts";
 import { Decoding } from "./decoding.ts";
 import { distantPackages, importClosure } from "./distant.ts";
@@ -150,16 +150,28 @@ class GraphBuilder {
   }
 
   private visitForeignCall(site: Site<Call>, callee: Extract<Callee, { kind: "foreign" | "method" }>): void {
-    const path = callee.kind === "foreign" ? callee.path : nameOf(callee.receiver)?.path;
     const name = lastName(site.node.callee) ?? "";
     this.graph.foreignCalls.add(name, site);
     if (PRINTERS.test(name) || (callee.kind === "method" && callee.member.kind === "abstract")) return;
+    const path = callee.kind === "foreign" ? callee.path : nameOf(callee.receiver)?.path;
     for (const arg of site.node.args) {
       const type = this.checker.typeOf(arg, site.func);
       this.decoding.given(name, type, site.func);
       if (SERVES.test(name)) this.serve(type, site);
-      this.escape(type, site, path);
+      if (declOf(type)) this.escape(type, site, path ?? this.libraryBehind(site.node, site.func));
     }
+  }
+
+  /** What a library returns has no known type, so in `runner := cron.New(); runner.AddJob(…)` its maker tells whose it is. */
+  private libraryBehind(expr: Expr, func: Func): string | undefined {
+    if (expr.kind === "Call") {
+      const callee = this.checker.calleeOf(expr, func);
+      if (callee.kind === "foreign") return callee.path;
+      return callee.kind === "method" ? this.libraryBehind(callee.selector.base, func) : undefined;
+    }
+    const symbol = expr.kind === "Ident" ? localSymbol(expr, func) : undefined;
+    const [first] = symbol?.kind === "variable" ? symbol.writes : [];
+    return first?.source.kind === "expr" ? this.libraryBehind(first.source.expr, first.func) : undefined;
   }
 
   /** A gRPC server calls the methods of its service, which take a request or a stream. */

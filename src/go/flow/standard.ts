@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { variableOf } from "../settings/own.ts";
 import { firstWord } from "../settings/positional.ts";
 import type { Call, Expr } from "../syntax/ast.ts";
 import { lastName } from "../types/symbols.ts";
@@ -83,7 +84,7 @@ export function standardResult(flow: Flow, { callee, call, frame, index }: Resul
     case "os.Getenv":
     case "os.LookupEnv":
     case "syscall.Getenv":
-      return arg(0).flatMap((variable) => flow.settings.environment(variable, index === 1));
+      return arg(0).flatMap((variable) => variableOf(flow, variable, index === 1));
     case "os.ReadFile":
     case "io/ioutil.ReadFile":
     case "os.Stat":

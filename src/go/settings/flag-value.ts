@@ -2,6 +2,7 @@ import { parseDuration } from "../flow/durations.ts";
 import type { Flow } from "../flow/flow.ts";
 import { parseBool } from "../flow/standard.ts";
 import { constant, listOf, type Taint, tainted, taintOf, unknownSetting, type Value } from "../flow/value.ts";
+import { setsOwnFlag } from "./own.ts";
 
 export type FlagType = "bool" | "string" | "number" | "list" | "other";
 
@@ -27,7 +28,8 @@ export function zeroFlag(type: FlagType): Value[] {
   return [type === "list" ? listOf([]) : constant({ bool: false, string: "", number: 0, other: null }[type])];
 }
 
-export function flagValue({ settings }: Flow, flag: Flag): Value[] {
+export function flagValue(flow: Flow, flag: Flag): Value[] {
+  const { settings } = flow;
   const [name] = flag.names;
   const setting = name === undefined ? `$${flag.variables[0]}` : `--${name}`;
   const taint = { settings: [setting], unsure: false };
@@ -41,6 +43,7 @@ export function flagValue({ settings }: Flow, flag: Flag): Value[] {
     const text = settings.variable(variable);
     if (text !== undefined) return [parsed(flag.type, [text], { settings: [`$${variable}`], unsure: false })];
   }
+  if (name !== undefined && setsOwnFlag(flow, name)) return [unknownSetting(setting)];
   const fallback = flag.fallback();
   const namesake = name !== undefined && flag.variables.length === 0 ? settings.variableFor(name) : undefined;
   const isAccountedFor = namesake === undefined || taintOf(fallback).settings.includes(`$${namesake}`);

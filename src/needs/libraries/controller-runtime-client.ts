@@ -4,6 +4,7 @@ import { judgeSite } from "../../go/flow/conditions.ts";
 import type { Value } from "../../go/flow/value.ts";
 import { MAYBE } from "../../go/flow/verdict.ts";
 import { type Func, lastName } from "../../go/types/symbols.ts";
+import { declOf } from "../../go/types/type.ts";
 import type { Scope } from "../../model/need.ts";
 import { each, LIST_WATCH, type Library, type Model } from "../library.ts";
 import type { Probe, Request, Target } from "../probe.ts";
@@ -17,6 +18,7 @@ import {
   isHere,
   isOptedOut,
 } from "../values/clients.ts";
+import { isLent } from "../values/lent.ts";
 import { CLUSTER, glance, objectName, objectScopes, scopesOf, UNKNOWN_SCOPE } from "../values/namespaces.ts";
 import { isUnstructured, resourcesOf, typeResource } from "../values/objects.ts";
 import { narrowing, selectorOf } from "../values/selectors.ts";
@@ -100,12 +102,7 @@ function listed(probe: Probe, options: Value[]): Pick<Request, "scope" | "name" 
     ...options.flatMap((option) => (isResult(option, "InNamespace") ? argOf(flow, option, 0) : [])),
     ...fieldOf(flow, structs, "Namespace").filter((value) => !isUnset(value)),
   ];
-  const isOpen = options.some(
-    (option) =>
-      option.kind === "unknown" ||
-      option.kind === "member" ||
-      (option.kind === "result" && !pathOf(option).startsWith(CONTROLLER_RUNTIME)),
-  );
+  const isOpen = options.some((option) => mayHideNamespace(probe, option));
   const fields = [
     ...options.filter((option) => /^MatchingFields/.test(typeName(option)) || isResult(option, "MatchingFields")),
     ...fieldOf(flow, structs, "FieldSelector"),
@@ -113,6 +110,15 @@ function listed(probe: Probe, options: Value[]): Pick<Request, "scope" | "name" 
   const scope: Scope[] =
     namespaces.length > 0 ? scopesOf(probe, namespaces, CLUSTER) : [isOpen ? UNKNOWN_SCOPE : CLUSTER];
   return { scope, ...narrowing(probe, selectorOf(probe, fields)) };
+}
+
+function mayHideNamespace({ flow }: Probe, option: Value): boolean {
+  if (option.kind === "unknown" || option.kind === "member") return true;
+  if (option.kind === "result") return !pathOf(option).startsWith(CONTROLLER_RUNTIME);
+  // The project may have an option of its own.
+  const apply = declOf(option.type)?.methods.get("ApplyToList");
+  if (apply) return apply.file.text.slice(apply.node.start, apply.node.end).includes("Namespace");
+  return typeName(option).endsWith("Options") && isLent(flow, option);
 }
 
 /** The client behind `Status()` or `SubResource("x")`, and that subresource. */

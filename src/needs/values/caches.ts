@@ -6,6 +6,7 @@ import { isNil, type Result, type Value } from "../../go/flow/value.ts";
 import { isWithin } from "../../go/types/symbols.ts";
 import type { Need, Scope } from "../../model/need.ts";
 import type { Probe, Target } from "../probe.ts";
+import { isLent } from "./lent.ts";
 import { CLUSTER, inNamespace, scopesOf, UNKNOWN_SCOPE } from "./namespaces.ts";
 import { resourcesOf } from "./objects.ts";
 import { narrowing, selectorOf } from "./selectors.ts";
@@ -63,8 +64,8 @@ function findCaches(probe: Probe, manager: Value | undefined): Cache[] {
       isResult(value, "BuilderWithOptions") ? argOf(flow, value, 0) : isAlone ? optionsPassedOn(flow, value) : [],
     );
     const isLost =
-      pathOf(one).endsWith("/cluster") ||
-      options.some(({ kind }) => kind !== "instance") ||
+      options.some((value) => value.kind !== "instance") ||
+      [...options, ...given].some((value) => isLent(flow, value)) ||
       (built.length === 0 && custom.some((value) => hidesScope(probe, value)));
     return { manager: options, options: built.length > 0 ? built : given, isLost };
   });
@@ -82,8 +83,8 @@ export function optionsPassedOn(flow: Flow, factory: Value): Value[] {
 }
 
 function hidesScope({ flow }: Probe, newCache: Value): boolean {
-  if (newCache.kind !== "func")
-    return !isResult(newCache, "BuilderWithOptions", "MultiNamespacedCacheBuilder") && newCache.kind !== "foreign";
+  if (newCache.kind === "foreign") return !newCache.path.startsWith(CONTROLLER_RUNTIME);
+  if (newCache.kind !== "func") return !isResult(newCache, "BuilderWithOptions", "MultiNamespacedCacheBuilder");
   const touched = ["Namespace", "Namespaces", "DefaultNamespaces", "ByObject", "SelectorsByObject"].flatMap((name) =>
     flow.graph.fieldWrites.get(name),
   );
@@ -162,7 +163,7 @@ function scopesOfNames({ flow }: Probe, alternatives: Value[]): Scope[] {
     if (value.kind === "constant") return textsOf(flow, [value]);
     const { entries, taint } = entriesOf(flow, value);
     const names = entries.some(({ keys }) => keys.length > 0) ? keysOf(flow, [value]) : elementsOf(flow, [value]);
-    return taint.unsure ? [undefined] : textsOf(flow, names);
+    return taint.unsure || isLent(flow, value) ? [undefined] : textsOf(flow, names);
   });
   const [names = [], ...others] = readings.map((reading) =>
     reading.includes("") && !reading.includes(undefined) ? [] : reading,

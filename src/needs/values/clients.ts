@@ -125,7 +125,8 @@ function managerClient({ flow }: Probe, cache: Cache): Client {
   const custom = fieldOf(flow, cache.manager, "NewClient").filter((value) => !isUnset(value));
   const optOuts = [...cache.manager, ...fieldOf(flow, cache.manager, "Client", "Cache")];
   const [factory] = custom;
-  if (!factory || factory.kind === "foreign") return { kind: "cached", cache, optOuts };
+  if (!factory || (factory.kind === "foreign" && factory.path.startsWith(CONTROLLER_RUNTIME)))
+    return { kind: "cached", cache, optOuts };
   if (factory.kind !== "func") return { kind: "unknown" };
   const text = factory.func.file.text.slice(factory.func.node.start, factory.func.node.end);
   if (/\.Cache(\.Reader)? = nil/.test(text)) return { kind: "live" };
