@@ -175,6 +175,24 @@ testOperators({
     main: "second, _ := cluster.New(cfg); second.GetClient().Get(ctx, client.ObjectKey{}, &corev1.Pod{})",
     needs: ["list watch pods @all"],
   },
+  "an owner reference whose blocking is switched off afterwards": {
+    reconcile: `pod := &corev1.Pod{}
+      ctrl.SetControllerReference(widget, pod, nil)
+      pod.OwnerReferences[0].BlockOwnerDeletion = ptr.To(false)
+      r.Create(ctx, pod)`,
+    needs: ["create pods"],
+  },
+  "a copy of the configuration with another's token": {
+    main: `other := rest.CopyConfig(cfg); other.BearerToken = <-make(chan string)
+      user, _ := client.New(other, client.Options{}); user.Create(ctx, &corev1.Pod{})`,
+    needs: [],
+  },
+  "an impersonation that no flag asks for": {
+    main: `as := flag.String("as", "", ""); config := ctrl.GetConfigOrDie()
+      if *as != "" { config.Impersonate = rest.ImpersonationConfig{UserName: *as} }
+      own, _ := client.New(config, client.Options{}); own.Create(ctx, &corev1.Pod{})`,
+    needs: ["create pods"],
+  },
   "a cache that the manager injects": {
     runtime: "0.13.0",
     go: `type hook struct{}

@@ -310,6 +310,22 @@ testOperators({
     args: ["serve"],
     needs: ["create pods"],
   },
+  "a subcommand that is not there, since a flag comes first": {
+    main: `if len(os.Args) > 1 && os.Args[1] == "migrate" { ${JOB}; return }; ${POD}`,
+    args: ["--verbose"],
+    needs: ["create pods"],
+  },
+  "flags that are looked for by hand": {
+    main: `if slices.Contains(os.Args, "--pods") { ${POD} }
+      for _, word := range os.Args[1:] { if word == "--jobs" { ${JOB} } }`,
+    args: ["--pods"],
+    needs: ["create pods"],
+  },
+  "code for other systems, and for tests": {
+    imports: { goruntime: "runtime", testing: "testing" },
+    main: `if goruntime.GOOS == "windows" || testing.Testing() { ${JOB} }; ${POD}`,
+    needs: ["create pods"],
+  },
   "a subcommand that is told from what the flags leave": {
     main: `flag.Parse(); if flag.Arg(0) == "migrate" { ${JOB}; return }; ${POD}`,
     needs: ["create pods"],

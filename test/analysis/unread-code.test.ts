@@ -44,4 +44,25 @@ testOperators({
     main: `pods := flag.Bool("pods", false, ""); flag.Set("pods", "true"); if *pods { ${POD} }`,
     needs: ["create pods (unsure)"],
   },
+  "settings that a library keeps": {
+    imports,
+    main: `if lib.Config().GetBool("pods") { ${POD} }
+      if lib.Features.Jobs { c.Create(ctx, &batchv1.Job{}) }
+      if lib.NewLimiter().Allow() { c.Create(ctx, &corev1.Secret{}) }`,
+    needs: ["create pods (unsure)", "create jobs (unsure)", "create secrets"],
+  },
+  "the log level, the whole environment and the program's name": {
+    imports: { klog: "k8s.io/klog/v2" },
+    main: `if klog.V(6).Enabled() { ${POD} }
+      for _, pair := range os.Environ() { if strings.HasPrefix(pair, "JOB_") { c.Create(ctx, &batchv1.Job{}) } }
+      if strings.HasSuffix(os.Args[0], "/migrate") { c.Create(ctx, &corev1.Secret{}) }`,
+    needs: ["create pods (unsure)", "create jobs (unsure)", "create secrets (unsure)"],
+  },
+  "clients that a library makes for another cluster, or fakes": {
+    imports: { ...imports, fake: "sigs.k8s.io/controller-runtime/pkg/client/fake" },
+    main: `guest, _ := client.New(lib.WorkloadClusterConfig(), client.Options{}); guest.Create(ctx, &corev1.Pod{})
+      fake.NewClientBuilder().Build().Create(ctx, &batchv1.Job{})
+      own, _ := client.New(lib.Config(), client.Options{}); own.Create(ctx, &corev1.Secret{})`,
+    needs: ["create secrets"],
+  },
 });

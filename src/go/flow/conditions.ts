@@ -116,8 +116,12 @@ function comparison(flow: Flow, { op, left, right }: Binary, frame: Frame): Verd
     ? withData(taintOf(values))
     : compare(flow, op, values, flow.values(right, frame));
   // A lookup also gives the zero value, for a key that is not there.
-  if (left.kind === "Index" && outcome.settings.length === 0) return SOMETIMES;
+  if (outcome.settings.length === 0 && isLookUp(flow, left, frame)) return SOMETIMES;
   return isCheck && outcome.level === MAYBE ? verdict(USUAL) : outcome;
+}
+
+function isLookUp({ checker }: Flow, expr: Expr, { func }: Frame): boolean {
+  return expr.kind === "Index" && checker.types.underlying(checker.typeOf(expr.base, func)).kind === "map";
 }
 
 function isError({ checker }: Flow, expr: Expr, { func }: Frame): boolean {

@@ -1,5 +1,5 @@
-import { firstWord } from "../settings/positional.ts";
-import type { Call, Composite, Expr, Ident, Literal, Selector, TypeAssert, Unary } from "../syntax/ast.ts";
+import { commandLine, leadingWord } from "../settings/positional.ts";
+import type { Call, Composite, Expr, Ident, Index, Literal, Selector, TypeAssert, Unary } from "../syntax/ast.ts";
 import { type GoSymbol, lastName, textOf } from "../types/symbols.ts";
 import { pointee, type Type, typeKey, UNKNOWN_TYPE } from "../types/type.ts";
 import { resultsOf } from "./calls.ts";
@@ -36,12 +36,7 @@ export function evaluate(flow: Flow, expr: Expr, frame: Frame): Value[] {
       return func ? [{ kind: "func", type: UNKNOWN_TYPE, taint: UNTAINTED, func, outer: frame }] : [unknown()];
     }
     case "Index":
-      if (textOf({ func: frame.func, node: expr }) === "os.Args[1]") return firstWord(flow, false);
-      if (checker.typeOf(expr.base, frame.func).kind === "func") return flow.values(expr.base, frame);
-      return typed(
-        lookUp(flow, flow.values(expr.base, frame), flow.values(expr.indices[0], frame)),
-        checker.typeOf(expr, frame.func),
-      );
+      return leadingWord(flow, textOf({ func: frame.func, node: expr })) ?? indexed(flow, expr, frame);
     case "Slice":
       if (frame.func.file.text.startsWith("[:]", expr.end - 3)) return flow.values(expr.base, frame);
       return flow
@@ -60,10 +55,18 @@ export function evaluate(flow: Flow, expr: Expr, frame: Frame): Value[] {
   }
 }
 
+function indexed(flow: Flow, expr: Index, frame: Frame): Value[] {
+  const bases = flow.values(expr.base, frame);
+  if (flow.checker.typeOf(expr.base, frame.func).kind === "func") return bases;
+  return typed(lookUp(flow, bases, flow.values(expr.indices[0], frame)), flow.checker.typeOf(expr, frame.func));
+}
+
 function callValues(flow: Flow, call: Call, frame: Frame): Value[] {
   const values = resultsOf(flow, call, frame, 0);
   const byLooks = flow.models.switchAt(flow, call, frame);
-  return byLooks && isTrue(flow, values).level === MAYBE ? valuesOfVerdict(byLooks) : values;
+  if (!byLooks) return values;
+  const isLost = values.every(({ kind }) => kind === "result") || isTrue(flow, values).level === MAYBE;
+  return isLost ? valuesOfVerdict(byLooks) : values;
 }
 
 function literal({ type, value }: Literal): Value {
@@ -80,6 +83,8 @@ function named(flow: Flow, node: Ident, symbol: GoSymbol | undefined, frame: Fra
   if (symbol?.kind === "foreign") {
     const duration = symbol.path === "time" ? durationNamed(symbol.name) : undefined;
     if (duration) return [constant(duration)];
+    if (symbol.path === "os" && symbol.name === "Args") return commandLine(flow);
+    if (symbol.path === "runtime" && symbol.name === "GOOS") return [constant("linux")];
     return flow.models.name(symbol) ?? [{ ...symbol, type: UNKNOWN_TYPE, taint: UNTAINTED }];
   }
   if (symbol?.kind === "func") {

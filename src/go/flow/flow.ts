@@ -23,6 +23,8 @@ export interface Models {
   hasType(flow: Flow, value: Value, type: Type): Verdict | undefined;
   /** The verdict on a call that could not be worked out, if by its looks it tests a setting. */
   switchAt(flow: Flow, call: Call, frame: Frame): Verdict | undefined;
+  /** The name of the setting that a term of foreign code stands for, if by its looks it is one. */
+  settingBehind(term: Value): string | undefined;
   /** Whether a field holds data from outside that may be anything, whatever the code writes to it. */
   isData(field: StructField): boolean;
   /** Matches the text of a function that may read a setting, however long it is. */

@@ -65,7 +65,7 @@ export function compare(flow: Flow, op: string, left: Value[], right: Value[]): 
   for (const a of left)
     for (const b of right) {
       const known = comparePair(flow, op, a, b);
-      const sides = [a, b].map((side) => (known === undefined ? hiddenTaint(flow, side, 0) : side.taint));
+      const sides = known === undefined ? hiddenTaints(flow, a, b) : [a.taint, b.taint];
       if (sides.includes(undefined)) return isData(a) ? withData(taintOf(left)) : SOMETIMES;
       for (const side of sides) taint = joinTaints(taint, side ?? UNTAINTED);
       outcomes.add(known ?? (sides.some((side) => side?.settings.length) ? "setting" : "data"));
@@ -78,6 +78,13 @@ export function compare(flow: Flow, op: string, left: Value[], right: Value[]): 
 /** Data can be anything. But where a setting that is not known is among the alternatives, the data may be that too. */
 export function withData({ settings, unsure }: Taint): Verdict {
   return unsure ? verdict(UNSURE, settings) : SOMETIMES;
+}
+
+function hiddenTaints(flow: Flow, a: Value, b: Value): (Taint | undefined)[] {
+  const [left, right] = [hiddenTaint(flow, a, 0), hiddenTaint(flow, b, 0)];
+  const setting =
+    left?.settings.length === 0 && b.kind === "constant" && b.value !== null && flow.models.settingBehind(a);
+  return [setting ? { settings: [setting], unsure: true } : left, right];
 }
 
 /** The settings that a value is computed from, or nothing if run-time data goes into it. */

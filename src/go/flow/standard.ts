@@ -12,7 +12,17 @@ import type { Flow } from "./flow.ts";
 import type { Frame } from "./frame.ts";
 import { helperResult, sequenceOf } from "./iteration.ts";
 import { combinations, concatenate, unknownFrom } from "./operators.ts";
-import { constant, isNil, listOf, type Primitive, type Result, taintOf, unknown, type Value } from "./value.ts";
+import {
+  constant,
+  isNil,
+  listOf,
+  type Primitive,
+  type Result,
+  taintOf,
+  unknown,
+  unknownSetting,
+  type Value,
+} from "./value.ts";
 
 type Computed = Primitive | string[];
 
@@ -85,6 +95,10 @@ export function standardResult(flow: Flow, { callee, call, frame, index }: Resul
     case "os.LookupEnv":
     case "syscall.Getenv":
       return arg(0).flatMap((variable) => variableOf(flow, variable, index === 1));
+    case "os.Environ":
+      return [unknownSetting("the environment")];
+    case "testing.Testing":
+      return [constant(false)];
     case "os.ReadFile":
     case "io/ioutil.ReadFile":
     case "os.Stat":

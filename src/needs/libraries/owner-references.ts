@@ -1,8 +1,8 @@
 // The checks that OwnerReferencesPermissionEnforcement makes, which OpenShift turns on.
 
+import { isTrue } from "../../go/flow/conditions.ts";
 import { isSame } from "../../go/flow/fields.ts";
-import { compare } from "../../go/flow/operators.ts";
-import { constant, type Value } from "../../go/flow/value.ts";
+import type { Value } from "../../go/flow/value.ts";
 import { NO } from "../../go/flow/verdict.ts";
 import { lastName } from "../../go/types/symbols.ts";
 import { each, type Library } from "../library.ts";
@@ -16,7 +16,8 @@ import { argOf, fieldOf, isResult, isUnset } from "../values/terms.ts";
 const CHANGES_OWNERS = "changing the owners of an object that exists takes delete on it";
 const HAS_OWNER = "the object may have that owner already";
 
-function blockOwner(probe: Probe, targets: Target[], owners: Value[], optional = false): void {
+function blockOwner(probe: Probe, targets: Target[], owners: Value[]): void {
+  const optional = isUnblocked(probe);
   const reason = "an owner reference that blocks deletion takes update on the owner's finalizers";
   const scope = owners.length > 0 && targets.length === 1 ? objectScopes(probe, owners) : UNKNOWN_SCOPE;
   for (const target of targets)
@@ -28,6 +29,14 @@ function blockOwner(probe: Probe, targets: Target[], owners: Value[], optional =
       name: true,
       optional,
     });
+}
+
+/** Whether the function goes on to switch the blocking off, as code does to get by without this permission. */
+function isUnblocked({ flow, frame, node }: Probe): boolean {
+  return flow.graph.fieldWrites.get("BlockOwnerDeletion").some(({ func, offset, source }) => {
+    if (func !== frame.func || offset < node.end || source.kind !== "expr") return false;
+    return isTrue(flow, flow.values(source.expr, frame)).level === NO;
+  });
 }
 
 function setReference(probe: Probe): void {
@@ -103,7 +112,7 @@ function referenceLiteral(probe: Probe): void {
   const { flow } = probe;
   const field = (name: string): Value[] => fieldOf(flow, probe.own(), name).filter((value) => !isUnset(value));
   const blocks = field("BlockOwnerDeletion");
-  if (blocks.length === 0 || compare(flow, "==", blocks, [constant(true)]).level === NO) return;
+  if (blocks.length === 0 || isTrue(flow, blocks).level === NO) return;
   const targets = paired(probe, groupsOfApiVersion(probe, field("APIVersion")), field("Kind"), "Kind");
   // A reference that copies another's fields blocks only if that one did.
   const isCopy = blocks.every(({ kind }) => kind === "member");

@@ -25,7 +25,7 @@ export function clientsOf(probe: Probe, values: Value[], depth = 0): Client[] {
   return values.flatMap((value): Client[] => {
     const found = value.kind === "result" && depth < 6 ? madeBy(probe, value, depth) : [];
     if (found.length > 0) return isElsewhere(probe, value) ? [{ kind: "elsewhere" }] : found;
-    if (value.kind === "result" && /Client|Reader/.test(value.callee.name) && isElsewhere(probe, value))
+    if (value.kind === "result" && /Client|Reader|^Build$/.test(value.callee.name) && isElsewhere(probe, value))
       return [{ kind: "elsewhere" }];
     if (declOf(value.type)) return depth < 4 ? heldBy(probe, value, depth) : [];
     const isClient = pathOf(value).startsWith(CONTROLLER_RUNTIME) && CLIENT_TYPES.test(typeName(value));

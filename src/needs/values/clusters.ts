@@ -1,7 +1,9 @@
 // Whether a client talks to the pod's own cluster as the pod's own identity.
 
+import { judgeSite } from "../../go/flow/conditions.ts";
 import { callsOn, writesTo } from "../../go/flow/fields.ts";
 import { isNil, type Result, type Value } from "../../go/flow/value.ts";
+import { MAYBE } from "../../go/flow/verdict.ts";
 import { lastName, textOf as sourceOf } from "../../go/types/symbols.ts";
 import type { Reader } from "../reader.ts";
 import { argOf, fieldOf, isResult, isUnset, lineage, parentOf, pathOf, typeName } from "./terms.ts";
@@ -11,6 +13,7 @@ const FROM_KUBECONFIG_DATA =
 /** Libraries whose job is to hand out clients for other clusters. */
 const OTHER_CLUSTERS = /^sigs\.k8s\.io\/cluster-api\/controllers\/(remote|clustercache)$/;
 const OTHER_KUBECONFIG = /bootstrap|hub|remote|guest|tenant/i;
+const NAMES_OTHER_CLUSTER = /(Remote|Guest|Tenant|Spoke|Workload|Member)(Cluster)?(REST|Rest|Kube)?(Client|Config)/;
 const TAKES_CONFIG =
   /^(New|NewWithWatch|NewManager|NewForConfig(OrDie|AndClient)?|CopyConfig|AddUserAgent|RESTClientFor|ConfigFor|NewSharedInformerFactory\w*|NewFiltered\w*Factory|New\w*SharedInformerFactory)$/;
 
@@ -39,6 +42,7 @@ export function isElsewhere(reader: Reader, client: Value, depth = 0): boolean {
   )
     return true;
   if (parent) return isElsewhere(reader, parent, depth + 1);
+  if (NAMES_OTHER_CLUSTER.test(client.callee.name)) return true;
   if (isResult(client, "BuildConfigFromFlags")) return readsOtherKubeconfig(reader, client);
   return TAKES_CONFIG.test(client.callee.name) && all(argOf(flow, client, 0));
 }
@@ -56,11 +60,18 @@ function readsOtherKubeconfig({ flow }: Reader, config: Result): boolean {
 /** Whether the function that makes a configuration goes on to give it another identity. */
 function isGivenCredentials({ flow }: Reader, config: Value): boolean {
   const home = "frame" in config ? config.frame?.func : undefined;
-  const isSet = writesTo(flow, config, "Impersonate").some(({ frame }) => frame.func === home);
+  // A token that is put into the pod's own configuration, and not into a copy, is mostly the pod's too.
+  const fields = isResult(config, "CopyConfig") ? ["Impersonate", "BearerToken"] : ["Impersonate"];
+  const isSet = fields
+    .flatMap((name) => writesTo(flow, config, name))
+    .some(
+      ({ write: { func, target }, frame }) =>
+        func === home && judgeSite(flow, { func, node: target }, frame).level >= MAYBE,
+    );
   return (
     isSet ||
     callsOn(flow, config, "Wrap").some(({ call, frame }) =>
-      /^(?!.*File).*TokenSource/s.test(sourceOf({ func: frame.func, node: call })),
+      /^(?!.*File).*TokenSource|Impersonat/s.test(sourceOf({ func: frame.func, node: call })),
     )
   );
 }

@@ -8,6 +8,7 @@ import { declOf, nameOf } from "../../go/types/type.ts";
 import type { Kinds } from "../kinds/kinds.ts";
 import type { Reader } from "../reader.ts";
 import { featureGate, ownFeatureGate } from "./feature-gates.ts";
+import { foreignSetting } from "./foreign-settings.ts";
 import { LIBRARY_FLAGS } from "./library-flags.ts";
 import { decodesTo } from "./manifests.ts";
 import { NAMESPACE_FILE, namespaceOf } from "./namespaces.ts";
@@ -70,6 +71,7 @@ export function kubernetesModels(kinds: Kinds, module: GoModule): Models {
     },
     result: (flow, term) => resultOf(readerOf(flow), term),
     switchAt: ownFeatureGate,
+    settingBehind: foreignSetting,
     hasType: (flow, value, type) => decodesTo(readerOf(flow), value, type),
     fields: {
       ...LIBRARY_FLAGS,
@@ -119,7 +121,7 @@ function resultOf(reader: Reader, term: Result): Value[] | undefined {
     case "Has":
       return setHas(flow, term);
     case "Enabled":
-      return featureGate(reader, term);
+      return owner && isResult(owner, "V") ? [unknownSetting("the log level")] : featureGate(reader, term);
     case "Name": {
       const reflected = lineage(term).find((link) => isResult(link, "TypeOf"));
       return (
