@@ -137,8 +137,10 @@ function passes(flow: Flow, site: Site, frame: Frame): boolean {
     .flat()
     .flatMap(({ name }) => (name && name.name !== "ctx" ? name.name : []));
   const mention = new RegExp(`(?<![\\w.])(${names.join("|")})\\b(?!\\.(Spec|Status|Get))`);
+  // Options are gathered in a variable of any name before they are tested.
+  const takesOptions = func.signature?.params.at(-1)?.type.kind === "Ellipsis";
   const guards = guardsAt(flow.checker.bodyOf(func).guards, node.start).filter(({ test }) =>
-    testedBy(test).some((tested) => names.length > 0 && mention.test(textOf({ func, node: tested }))),
+    testedBy(test).some((tested) => takesOptions || (names.length > 0 && mention.test(textOf({ func, node: tested })))),
   );
   return flow.memo.ask(
     frame.memo,

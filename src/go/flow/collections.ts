@@ -2,6 +2,7 @@ import type { Call, Composite } from "../syntax/ast.ts";
 import type { Write } from "../types/symbols.ts";
 import { type Type, typeKey, UNKNOWN_TYPE } from "../types/type.ts";
 import { judgeSite } from "./conditions.ts";
+import { afterDeletions } from "./deletions.ts";
 import { frameOfUse } from "./fields.ts";
 import type { Flow } from "./flow.ts";
 import type { Frame } from "./frame.ts";
@@ -25,7 +26,7 @@ import {
 import { agreed, and, MAYBE, NO, SOMETIMES, some, taintFrom, UNSURE, type Verdict, verdict, YES } from "./verdict.ts";
 import { stored } from "./writes.ts";
 
-type Contents = Pick<Collection, "entries" | "exact" | "taint">;
+export type Contents = Pick<Collection, "entries" | "exact" | "taint">;
 
 const MOST_ENTRIES = 256;
 const LOST: Contents = { entries: [{ keys: [unknown()], values: () => [unknown()] }], exact: false, taint: UNTAINTED };
@@ -119,11 +120,11 @@ function contentsOf(flow: Flow, value: Value): Contents {
         flow.remember(frame.memo, write, () => stored(flow, write, flow.checker.elementType(value.type), frame).values),
     });
   }
-  return {
+  return afterDeletions(flow, value, {
     entries: added.length > 0 ? [...own, ...added] : own,
     exact: value.kind === "collection" && value.exact && added.length === 0,
     taint,
-  };
+  });
 }
 
 function elementWritesTo({ graph, checker }: Flow, value: Value): readonly Write[] {

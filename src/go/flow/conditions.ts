@@ -1,7 +1,7 @@
 import type { Binary, Expr } from "../syntax/ast.ts";
 import { type Guard, guardsAt, type Test } from "../types/guard.ts";
 import { lastName, type Site } from "../types/symbols.ts";
-import { typeKey, UNKNOWN_TYPE } from "../types/type.ts";
+import { declOf, type Type, typeKey, UNKNOWN_TYPE } from "../types/type.ts";
 import { hasElements } from "./collections.ts";
 import { isConcrete } from "./expressions.ts";
 import type { Flow } from "./flow.ts";
@@ -80,6 +80,8 @@ function matchesCase(flow: Flow, test: Extract<Test, { kind: "case" | "type" }>,
 
 export function hasType(flow: Flow, subject: Expr, written: Expr, frame: Frame): Verdict {
   const wanted = flow.checker.types.resolve(written, frame.func);
+  if (wanted.kind === "named" && flow.checker.types.underlying(wanted).kind === "interface")
+    return agreed(flow.values(subject, frame), (value) => (lacksMethods(flow, value, wanted) ? NEVER : SOMETIMES));
   if (!isConcrete(flow, wanted) || typeKey(wanted).match(/^[a-z0-9[\]]+$/)) return SOMETIMES;
   const values = flow.values(subject, frame).filter((value) => !isNil(value));
   return agreed(values, (value) => {
@@ -90,6 +92,11 @@ export function hasType(flow: Flow, subject: Expr, written: Expr, frame: Frame):
         ? ALWAYS
         : NEVER;
   });
+}
+
+/** Only of the project's own types are all methods known. */
+function lacksMethods({ checker }: Flow, { kind, type }: Value, wanted: Type): boolean {
+  return kind === "instance" && declOf(type) !== undefined && !checker.types.implements(type, wanted);
 }
 
 export function truthOf(flow: Flow, expr: Expr, frame: Frame): Verdict {

@@ -9,6 +9,7 @@ import type { Flow } from "./flow.ts";
 import { type Frame, mayCoincide } from "./frame.ts";
 import { gather } from "./gather.ts";
 import type { Graph } from "./graph.ts";
+import { isOthersOption } from "./options.ts";
 import { isNil, isSaturated, memberOf, typed, UNTAINTED, unknown, type Value } from "./value.ts";
 import { NO, type Verdict } from "./verdict.ts";
 import { type PlacedWrite, settle, zeroOf } from "./writes.ts";
@@ -166,6 +167,7 @@ export function writesTo(flow: Flow, owner: Value, name: string): PlacedWrite[] 
   const placed: PlacedWrite[] = [];
   for (const write of writes) {
     const { func, target } = write;
+    if (owner.kind === "instance" && isOthersOption(flow, owner, func)) continue;
     const frame = target.kind === "Selector" && frameOfUse(flow, owner, { func, node: target.base }, name);
     if (frame) placed.push({ write, frame, precedes: isSetUp(owner, write) });
   }

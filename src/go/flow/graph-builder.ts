@@ -142,6 +142,7 @@ class GraphBuilder {
     } else if (callee.kind === "builtin") {
       if (callee.name === "new" || callee.name === "make")
         this.makeZero(pointee(this.checker.typeOf(node, func)), site);
+      if (callee.name === "delete" && node.args[0]) this.graph.deletions.add(this.shapeOf(node.args[0], func), site);
     } else this.visitForeignCall(site, callee);
     if (callee.kind === "method" && callee.member.kind !== "method") {
       const kind = callee.member.kind === "abstract" ? "dispatch" : "guess";
@@ -287,11 +288,11 @@ class GraphBuilder {
     if (whole) this.graph.overwritten.add(whole);
     if (symbol?.kind === "variable" && symbol.role === "global") this.graph.globalWrites.add(symbol, write);
     else if (target.kind === "Selector") this.graph.fieldWrites.add(target.name.name, { ...write, target });
-    else if (target.kind === "Index")
-      this.graph.elementWrites.add(
-        typeKey(this.checker.types.underlying(this.checker.typeOf(target.base, func))),
-        write,
-      );
+    else if (target.kind === "Index") this.graph.elementWrites.add(this.shapeOf(target.base, func), write);
+  }
+
+  private shapeOf(collection: Expr, func: Func): string {
+    return typeKey(this.checker.types.underlying(this.checker.typeOf(collection, func)));
   }
 }
 

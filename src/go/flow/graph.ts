@@ -69,5 +69,7 @@ export class Graph {
   readonly fieldWrites = new Index<string, Write>();
   /** By the type key of the slice or map. */
   readonly elementWrites = new Index<string, Write>();
+  /** Calls of `delete`, by the type key of the map. */
+  readonly deletions = new Index<string, Site<Call>>();
   readonly globalWrites = new Index<Variable, Write>();
 }

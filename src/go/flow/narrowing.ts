@@ -18,12 +18,15 @@ export function narrowed(flow: Flow, variable: Variable, values: Value[], offset
   const isItem = variable.writes.length === 1 && variable.writes[0]?.source.kind === "element";
   const byKey = isItem ? narrowedByKey(flow, variable, offset, frame) : undefined;
   if (byKey) return byKey;
-  const isRow = isItem && values.every(({ kind, type }) => kind === "instance" && type.kind !== "pointer");
+  // A row may be handed to a function, or have a method of its own.
+  const isGiven =
+    frame.call !== undefined && variable.writes.length === 1 && variable.writes[0]?.source.kind === "argument";
+  const isRow = (isItem || isGiven) && values.every(({ kind, type }) => kind === "instance" && type.kind !== "pointer");
   const isPlain = flow.checker.types.underlying(flow.checker.typeOfVariable(variable)).kind === "basic";
   const hasConstants = values.some((value) => value.kind === "constant" && (isPlain || !isNil(value)));
   if (!isRow && !hasConstants) return narrowedByType(flow, variable, values, offset, frame);
   const guards = guardsOn(flow, variable, isRow ? "\\." : "\\b(?!\\.)", offset, frame);
-  if (guards.length === 0) return values;
+  if (guards.length === 0) return narrowedByType(flow, variable, values, offset, frame);
   return passing(
     values.map((value) => ({
       values: [value],

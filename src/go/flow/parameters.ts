@@ -38,7 +38,7 @@ export function argumentValues(flow: Flow, index: number, type: Type, frame: Fra
   return flow.remember(frame.memo, index, () => {
     if (frame.call) return passed(flow, frame.func, index, type, frame.call.node, frame.call.caller);
     // A struct's fields can be looked up by its type, which is much cheaper than asking every caller.
-    if (isPlainStruct(flow, type)) return unknownOf(flow, type, frame);
+    if (isPlainStruct(flow, type) && !(index < 0 && testsReceiver(frame.func))) return unknownOf(flow, type, frame);
     const { callers, open } = callersOf(flow, frame.func);
     const lost = open ? (itemsPassed(flow, index, frame) ?? fromLibrary(flow, index, type, frame)) : [];
     const given = new Map<Caller, Value[]>();
@@ -78,6 +78,12 @@ function isPlainStruct(flow: Flow, type: Type): boolean {
   );
 }
 
+/** A method that starts with `if x == nil { return }` is meant to be called on a part that is switched off. */
+function testsReceiver({ node, file }: Func): boolean {
+  const name = node.kind === "FuncDecl" ? node.receiver?.name?.name : undefined;
+  return name !== undefined && file.text.slice(node.start, node.end).includes(`if ${name} == nil`);
+}
+
 function passed(flow: Flow, callee: Func, index: number, type: Type, call: Call, caller: Frame): Value[] {
   if (index < 0) return receiverValues(flow, callee, type, call, caller);
   const params = callee.signature?.params ?? [];
@@ -91,12 +97,15 @@ function passed(flow: Flow, callee: Func, index: number, type: Type, call: Call,
 function receiverValues(flow: Flow, method: Func, type: Type, call: Call, caller: Frame): Value[] {
   const name = method.node.kind === "FuncDecl" ? method.node.name.name : "";
   const isMethodCall = flow.checker.calleeOf(call, caller.func).kind !== "value";
-  const values = gather(isMethodCall ? receiversOf(flow, call, caller) : [], (receiver) => {
+  const receivers = isMethodCall ? receiversOf(flow, call, caller) : [];
+  const values = gather(receivers, (receiver) => {
     const member = flow.checker.types.member(receiver.type, name);
     if (member.kind === "method") return member.func === method ? follow(flow, [receiver], member.via) : [];
     return receiver.kind === "constant" && !isNil(receiver) ? [receiver] : [];
   });
-  return values.length > 0 ? values : unknownOf(flow, type, caller);
+  // A method may test its receiver for nil, which is what settings have left there.
+  const absent = receivers.filter((one) => isNil(one) && one.taint.settings.length > 0 && testsReceiver(method));
+  return values.length + absent.length > 0 ? [...values, ...absent] : unknownOf(flow, type, caller);
 }
 
 /** The calls that may start a function. */
