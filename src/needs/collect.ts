@@ -122,7 +122,7 @@ function addReading(found: Collected, analysis: Analysis, place: Place, reading:
   if (probe.isClientCall) found.calls.push(location);
   for (const spot of probe.blindSpots) found.unresolved.push({ location, ...spot });
   for (const role of probe.bound) found.boundRoles.push({ ...role, location, chain, gate: gateOf(reach) });
-  for (const need of probe.drafts.flatMap((draft) =>
+  for (const need of reading.drafts.flatMap((draft) =>
     needOf(analysis, place, reading, draft, { reach, location, chain }),
   )) {
     const line = lineOf(need.location);

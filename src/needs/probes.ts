@@ -1,19 +1,20 @@
 // Finds the places that library models speak of, and runs the models there.
 
-import { calledTerms } from "../go/flow/calls.ts";
+import { calledTerms, mayEnter } from "../go/flow/calls.ts";
 import { judgeGuards } from "../go/flow/conditions.ts";
 import type { Flow } from "../go/flow/flow.ts";
 import type { Frame } from "../go/flow/frame.ts";
 import { callersOf } from "../go/flow/parameters.ts";
+import { roundsOf } from "../go/flow/rounds.ts";
 import { NO } from "../go/flow/verdict.ts";
 import type { Call, Composite, Expr } from "../go/syntax/ast.ts";
-import { guardsAt, testedBy } from "../go/types/guard.ts";
-import { type Func, lastName, type Site, textOf } from "../go/types/symbols.ts";
+import { guardsAt } from "../go/types/guard.ts";
+import { type Func, lastName, type Site } from "../go/types/symbols.ts";
 import { declOf, nameOf, typeKey } from "../go/types/type.ts";
 import { handoff, possibleHandoffs } from "./handoffs.ts";
 import { isModelled, LIBRARIES, modelsFor } from "./libraries/index.ts";
 import type { Model } from "./library.ts";
-import { Probe } from "./probe.ts";
+import { type Draft, Probe } from "./probe.ts";
 import type { Reader } from "./reader.ts";
 import { GENERATED_CLIENT, GENERATED_INFORMER } from "./values/clientsets.ts";
 
@@ -66,6 +67,8 @@ export function placesOf(flow: Flow): Place[] {
 export interface Reading {
   probe: Probe;
   calls: Site<Call>[];
+  /** The probe's requests, without those that no round of a loop makes. */
+  drafts: Draft[];
 }
 
 /**
@@ -77,13 +80,9 @@ export function readPlace(reader: Reader, place: Place): Reading[] {
   let framesLeft = MOST_FRAMES;
 
   const run = (frame: Frame): Probe =>
-    flow.memo.ask<Probe | undefined>(frame.memo, place, { cycle: undefined, cut: undefined }, () => {
-      const probe = new Probe(reader, place.node, frame, place.name);
-      for (const model of place.models) model(probe);
-      if (flow.memo.isCutShort && probe.isClientCall)
-        probe.unresolved("following its arguments takes more steps than the analysis allows");
-      return probe;
-    }) ?? new Probe(reader, place.node, frame, place.name);
+    flow.memo.ask<Probe | undefined>(frame.memo, place, { cycle: undefined, cut: undefined }, () =>
+      probeAt(reader, place, frame),
+    ) ?? new Probe(reader, place.node, frame, place.name);
 
   /** `descend` leads from a frame of `top` down to the frame of the place. */
   const split = (
@@ -98,7 +97,8 @@ export function readPlace(reader: Reader, place: Place): Reading[] {
     framesLeft--;
     const probe = run(frame);
     const streak = parent && summary(parent) === summary(probe) ? sameFor + 1 : 0;
-    if (!probe.isAmbiguous || calls.length >= DEEPEST_SPLIT || streak >= 3) return [{ probe, calls }];
+    if (!probe.isAmbiguous || calls.length >= DEEPEST_SPLIT || streak >= 3)
+      return [{ probe, calls, drafts: madeInRounds(reader, place, probe) }];
     const { callers, open } = flow.memo.ask(
       flow.frameOf(top).memo,
       "callers",
@@ -106,48 +106,62 @@ export function readPlace(reader: Reader, place: Place): Reading[] {
       () => callersOf(flow, top),
     ) ?? { callers: [], open: true };
     // A closure that a library calls is told apart by the runs of the function that makes it.
-    if (top.parent && (open || !top.signature?.params.length))
-      return split(top.parent, (outer) => descend(outer.closure(top)), calls, sameFor, parent);
+    if (top.parent && (open || !top.signature?.params.length)) {
+      const made = { func: top.parent, node: top.node };
+      const enter = (outer: Frame): Frame | undefined =>
+        passes(flow, made, outer) ? descend(outer.closure(top)) : undefined;
+      return split(top.parent, enter, calls, sameFor, parent);
+    }
     const fresh = callers.filter(
       ({ func, outcome }) => outcome().level !== NO && func !== top && !calls.some((call) => call.func === func),
     );
-    if (open || fresh.length === 0 || fresh.length > framesLeft) return [{ probe, calls }];
+    if (open || fresh.length === 0 || fresh.length > framesLeft)
+      return [{ probe, calls, drafts: madeInRounds(reader, place, probe) }];
     return fresh.flatMap(({ func, node, outer }) => {
       const enter = (caller: Frame): Frame | undefined =>
-        passes(flow, { func, node }, caller)
+        passes(flow, { func, node }, caller) &&
+        (!caller.call ||
+          holds(flow, caller, `enters ${node.start} ${top.node.start}`, () => mayEnter(flow, node, caller, top)))
           ? descend(caller.enter(node, top, top.parent && (caller.related(top.parent) ?? outer)))
           : undefined;
       return split(func, enter, [{ func, node }, ...calls], streak, probe);
     });
   };
-  return split(
-    place.func,
-    (frame) => (frame === flow.frameOf(place.func) || passes(flow, place, frame) ? frame : undefined),
-    [],
-    0,
-  );
+  return split(place.func, (frame) => (passes(flow, place, frame) ? frame : undefined), [], 0);
 }
 
-/** Whether the guards that test the function's own arguments let a call through. The others are the same in any run. */
-function passes(flow: Flow, site: Site, frame: Frame): boolean {
-  if (!frame.call) return true;
-  const { func, node } = site;
-  const receiver = func.node.kind === "FuncDecl" ? (func.node.receiver ?? []) : [];
-  const names = [func.signature?.params ?? [], receiver]
-    .flat()
-    .flatMap(({ name }) => (name && name.name !== "ctx" ? name.name : []));
-  const mention = new RegExp(`(?<![\\w.])(${names.join("|")})\\b(?!\\.(Spec|Status|Get))`);
-  // Options are gathered in a variable of any name before they are tested.
-  const takesOptions = func.signature?.params.at(-1)?.type.kind === "Ellipsis";
-  const guards = guardsAt(flow.checker.bodyOf(func).guards, node.start).filter(({ test }) =>
-    testedBy(test).some((tested) => takesOptions || (names.length > 0 && mention.test(textOf({ func, node: tested })))),
-  );
-  return flow.memo.ask(
-    frame.memo,
-    `passes ${node.start}`,
-    { cycle: true, cut: true },
-    () => judgeGuards(flow, guards, frame).level !== NO,
-  );
+/** Whether the guards let a call through in one caller's run. Those of a run that stands for all are judged elsewhere. */
+function passes(flow: Flow, { func, node }: Site, frame: Frame): boolean {
+  if (frame === flow.frameOf(func)) return true;
+  const guards = guardsAt(flow.checker.bodyOf(func).guards, node.start);
+  return holds(flow, frame, `passes ${node.start}`, () => judgeGuards(flow, guards, frame).level !== NO);
+}
+
+function holds({ memo }: Flow, frame: Frame, key: string, test: () => boolean): boolean {
+  return memo.ask(frame.memo, key, { cycle: true, cut: true }, test);
+}
+
+/** Of a probe's requests, those that some round of the loop around it makes. */
+function madeInRounds(reader: Reader, place: Place, { frame, drafts, isAmbiguous }: Probe): Draft[] {
+  const { flow } = reader;
+  const keyOf = ({ verb, group, resource }: Draft): string => `${verb} ${resource}.${group}`;
+  if (!isAmbiguous || drafts.every(({ resource }) => resource === drafts[0]?.resource)) return drafts;
+  return flow.memo.ask(frame.memo, drafts, { cycle: drafts, cut: drafts }, () => {
+    const rounds = roundsOf(flow, place, frame);
+    if (!rounds.includes(undefined)) return drafts;
+    const probes = rounds.flatMap((round) => (round ? probeAt(reader, place, round) : []));
+    if (flow.memo.isCutShort || probes.some(({ blindSpots }) => blindSpots.length > 0)) return drafts;
+    const made = new Set(probes.flatMap((round) => round.drafts.map(keyOf)));
+    return drafts.filter((draft) => made.has(keyOf(draft)));
+  });
+}
+
+function probeAt(reader: Reader, place: Place, frame: Frame): Probe {
+  const probe = new Probe(reader, place.node, frame, place.name);
+  for (const model of place.models) model(probe);
+  if (reader.flow.memo.isCutShort && probe.isClientCall)
+    probe.unresolved("following its arguments takes more steps than the analysis allows");
+  return probe;
 }
 
 function summary({ drafts, blindSpots }: Probe): string {

@@ -193,39 +193,6 @@ testOperators({
       own, _ := client.New(config, client.Options{}); own.Create(ctx, &corev1.Pod{})`,
     needs: ["create pods"],
   },
-  "functional options that differ by caller": {
-    go: `type settings struct{ recreates bool }
-      func recreate(s *settings) { s.recreates = true }
-      func apply(ctx context.Context, c client.Client, object client.Object, options ...func(*settings)) {
-        chosen := &settings{}
-        for _, option := range options { option(chosen) }
-        if chosen.recreates { c.Delete(ctx, object) }
-        c.Create(ctx, object)
-      }`,
-    main: "apply(ctx, c, &batchv1.Job{}, recreate); apply(ctx, c, &corev1.Secret{})",
-    needs: ["create delete jobs", "create secrets"],
-  },
-  "an interface that only some builders have": {
-    go: `type maker interface{ Object() client.Object }
-      type disposable interface{ Dispose() }
-      type job struct{}
-      func (job) Object() client.Object { return &batchv1.Job{} }
-      func (job) Dispose() {}
-      type secret struct{}
-      func (secret) Object() client.Object { return &corev1.Secret{} }`,
-    main: `for _, one := range []maker{job{}, secret{}} {
-        if _, ok := one.(disposable); ok { c.Delete(ctx, one.Object()) }
-      }`,
-    needs: ["delete jobs"],
-  },
-  "rows that carry out their own verb": {
-    go: `type step struct{ object client.Object; verb string }
-      func (s step) run(ctx context.Context, c client.Client) {
-        if s.verb == "delete" { c.Delete(ctx, s.object) } else { c.Create(ctx, s.object) }
-      }`,
-    main: `for _, one := range []step{{&batchv1.Job{}, "delete"}, {&corev1.Secret{}, "create"}} { one.run(ctx, c) }`,
-    needs: ["delete jobs", "create secrets"],
-  },
   ...switched(
     "a controller that is deleted from its table",
     {

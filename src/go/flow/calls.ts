@@ -71,6 +71,12 @@ export function enteredBy(flow: Flow, call: Call, frame: Frame): Entered {
   return { frames: [...frames], terms: kept, open };
 }
 
+/** Whether a call may start this function in this run. Only a target that is fully known rules it out. */
+export function mayEnter(flow: Flow, call: Call, frame: Frame, callee: Func): boolean {
+  const { frames, terms, open } = enteredBy(flow, call, frame);
+  return open || terms.length > 0 || frames.length === 0 || frames.some(({ func }) => func === callee);
+}
+
 /** The foreign functions and methods that a call may go to. */
 export function calledTerms(flow: Flow, call: Call, frame: Frame): (Foreign | MemberOf)[] {
   return targetsOf(flow, call, frame).filter((target) => target.kind === "foreign" || target.kind === "member");

@@ -1,9 +1,9 @@
 import type { Call, Composite } from "../syntax/ast.ts";
 import type { Write } from "../types/symbols.ts";
 import { type Type, typeKey, UNKNOWN_TYPE } from "../types/type.ts";
+import { frameOfUse } from "./aliases.ts";
 import { judgeSite } from "./conditions.ts";
 import { afterDeletions } from "./deletions.ts";
-import { frameOfUse } from "./fields.ts";
 import type { Flow } from "./flow.ts";
 import type { Frame } from "./frame.ts";
 import { yielded } from "./iteration.ts";

@@ -1,8 +1,8 @@
 // Settings may thin out a table, as in `if !enabled { delete(controllers, name) }`.
 import { typeKey } from "../types/type.ts";
+import { frameOfUse } from "./aliases.ts";
 import type { Contents } from "./collections.ts";
 import { judgeSite } from "./conditions.ts";
-import { frameOfUse } from "./fields.ts";
 import type { Flow } from "./flow.ts";
 import { compare } from "./operators.ts";
 import { type Entry, joinTaints, tainted, type Value } from "./value.ts";

@@ -3,10 +3,10 @@ import type { Call, Composite, Expr } from "../syntax/ast.ts";
 import type { StructField } from "../types/declared.ts";
 import { isWithin, type Site, type Write } from "../types/symbols.ts";
 import { declOf, nameOf, type Type, typeKey, UNKNOWN_TYPE } from "../types/type.ts";
+import { framesOfUse, mayHold } from "./aliases.ts";
 import { judgeSite, ofRunning, runs } from "./conditions.ts";
-import { isConcrete } from "./expressions.ts";
 import type { Flow } from "./flow.ts";
-import { type Frame, mayCoincide } from "./frame.ts";
+import type { Frame } from "./frame.ts";
 import { gather } from "./gather.ts";
 import type { Graph } from "./graph.ts";
 import { isOthersOption } from "./options.ts";
@@ -168,8 +168,8 @@ export function writesTo(flow: Flow, owner: Value, name: string): PlacedWrite[] 
   for (const write of writes) {
     const { func, target } = write;
     if (owner.kind === "instance" && isOthersOption(flow, owner, func)) continue;
-    const frame = target.kind === "Selector" && frameOfUse(flow, owner, { func, node: target.base }, name);
-    if (frame) placed.push({ write, frame, precedes: isSetUp(owner, write) });
+    const frames = target.kind === "Selector" ? framesOfUse(flow, owner, { func, node: target.base }, name) : [];
+    for (const frame of frames) placed.push({ write, frame, precedes: isSetUp(owner, write) });
   }
   return placed;
 }
@@ -191,15 +191,6 @@ function candidateWrites(flow: Flow, owner: Type, name: string): readonly Write[
     );
   known.set(key, fitting);
   return fitting;
-}
-
-/** Whether an expression of this type may be a value of the owner's, or hold one as an embedded field. */
-function mayHold(flow: Flow, type: Type, owner: Type, member: string | undefined): boolean {
-  const { types } = flow.checker;
-  const [found, wanted] = member === undefined ? [] : [types.member(type, member), types.member(owner, member)];
-  if (found?.kind === "field") return wanted?.kind === "field" && wanted.field === found.field;
-  if (isConcrete(flow, type) && owner.kind !== "unknown" && typeKey(type) !== typeKey(owner)) return false;
-  return wanted?.kind !== "field" || type.kind === "unknown";
 }
 
 /** Whether a write stands in the function that makes the struct, right where it is being set up. */
@@ -225,35 +216,11 @@ export function writtenCallsOn(
   name: string,
 ): { call: Call; frame: Frame; outcome: Verdict }[] {
   return gather(flow.graph.foreignCalls.get(name), ({ func, node: call }) => {
-    const frame = call.callee.kind === "Selector" && frameOfUse(flow, owner, { func, node: call.callee.base }, name);
-    if (!frame) return [];
-    const running = flow.reach.of(func);
-    return [{ call, frame, outcome: running.level === NO ? running : judgeSite(flow, { func, node: call }, frame) }];
+    const frames =
+      call.callee.kind === "Selector" ? framesOfUse(flow, owner, { func, node: call.callee.base }, name) : [];
+    return frames.map((frame) => {
+      const running = flow.reach.of(func);
+      return { call, frame, outcome: running.level === NO ? running : judgeSite(flow, { func, node: call }, frame) };
+    });
   });
-}
-
-/** The frame in which an expression may be this value, or hold it as an embedded field. */
-export function frameOfUse(flow: Flow, owner: Value, { func, node }: Site<Expr>, member?: string): Frame | undefined {
-  const { checker } = flow;
-  const type = checker.typeOf(node, func);
-  if (owner.kind !== "collection" && !mayHold(flow, type, owner.type, member)) return undefined;
-  const found = member === undefined ? undefined : checker.types.member(type, member);
-  const frame = homeOf(owner)?.related(func) ?? flow.frameOf(func);
-  if (found?.kind !== "field")
-    return flow.values(node, frame).some((value) => isSame(value, owner)) ? frame : undefined;
-  if (owner.kind !== "instance" || !owner.frame) return frame;
-  const holders = follow(flow, typed(flow.values(node, frame), type), found.via);
-  return holders.some((holder) => holder.kind !== "instance" || isSame(holder, owner)) ? frame : undefined;
-}
-
-function homeOf(value: Value): Frame | undefined {
-  return value.kind === "member" ? homeOf(value.of) : "frame" in value ? value.frame : undefined;
-}
-
-/** Whether two values may be one object: they are made at the same place, in runs that agree. */
-export function isSame(a: Value, b: Value): boolean {
-  if (a.kind === "member" && b.kind === "member") return a.name === b.name && isSame(a.of, b.of);
-  if (a.kind === "result" && b.kind === "result")
-    return a.call === b.call && a.index === b.index && mayCoincide(a.frame, b.frame);
-  return "node" in a && "node" in b && a.node !== undefined && a.node === b.node && mayCoincide(a.frame, b.frame);
 }

@@ -11,6 +11,7 @@ export class Frame {
   readonly memo: Table = new Map();
   readonly depth: number;
   private children: Map<Call | Func, Frame[]> | undefined;
+  private pins: Map<Value, Frame> | undefined;
 
   constructor(
     readonly func: Func,
@@ -31,6 +32,16 @@ export class Frame {
   /** Every run of a closure that this frame makes. */
   closure(func: Func): Frame {
     return this.child(func, func, this, () => new Frame(func, this));
+  }
+
+  /** This run, with a variable held at one of its values. */
+  pinned(variable: Variable, value: Value): Frame {
+    this.pins ??= new Map();
+    const known = this.pins.get(value);
+    if (known?.pin?.variable === variable) return known;
+    const frame = new Frame(this.func, this.outer, this.call, { variable, value });
+    this.pins.set(value, frame);
+    return frame;
   }
 
   private child(key: Call | Func, func: Func, outer: Frame | undefined, make: () => Frame): Frame {

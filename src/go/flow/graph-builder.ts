@@ -137,8 +137,8 @@ class GraphBuilder {
     } else if (callee.kind === "conversion") this.make(callee.type, func, node);
     else if (callee.kind === "value") {
       this.graph.valueCalls.add(node.args.length, site);
-      if (node.callee.kind === "Ident" || node.callee.kind === "Selector")
-        this.visitMention({ func, node: node.callee });
+      const holder = node.callee.kind === "Index" ? node.callee.base : node.callee;
+      if (holder.kind === "Ident" || holder.kind === "Selector") this.visitMention({ func, node: holder });
     } else if (callee.kind === "builtin") {
       if (callee.name === "new" || callee.name === "make")
         this.makeZero(pointee(this.checker.typeOf(node, func)), site);

@@ -1,12 +1,12 @@
 // The guards around a use rule out some of what a variable may hold, as in `if name == "x" { continue }`.
 
 import { type Guard, guardsAt, testedBy } from "../types/guard.ts";
-import { textOf, type Variable } from "../types/symbols.ts";
+import { loopVariable, textOf, type Variable } from "../types/symbols.ts";
 import { typeKey } from "../types/type.ts";
 import { entriesOf } from "./collections.ts";
 import { judgeGuards } from "./conditions.ts";
 import type { Flow } from "./flow.ts";
-import { Frame } from "./frame.ts";
+import type { Frame } from "./frame.ts";
 import { distinct, isNil, joinTaints, tainted, UNTAINTED, type Value } from "./value.ts";
 import { NO, some, taintFrom, type Verdict } from "./verdict.ts";
 
@@ -65,16 +65,9 @@ function narrowedByKey(
 ): Value[] | undefined {
   const table = write?.source.kind === "element" && func === frame.func ? write.source.collection : undefined;
   if (!table || flow.checker.types.underlying(flow.checker.typeOf(table, func)).kind !== "map") return undefined;
-  const key = [...func.names.values()]
-    .flat()
-    .map(({ symbol }) => symbol)
-    .find(
-      (symbol) =>
-        symbol.kind === "variable" &&
-        symbol.writes.some(({ source }) => source.kind === "key" && source.collection === table),
-    );
-  const guards = key?.kind === "variable" ? guardsOn(flow, key, "\\b", offset, frame) : [];
-  if (key?.kind !== "variable" || guards.length === 0) return undefined;
+  const key = loopVariable(func, "key", table);
+  const guards = key ? guardsOn(flow, key, "\\b", offset, frame) : [];
+  if (!key || guards.length === 0) return undefined;
   const entries = flow.values(table, frame).flatMap((map) => entriesOf(flow, map).entries);
   return passing(
     entries.map(({ keys, values }) => ({
@@ -95,7 +88,7 @@ function guardsOn(flow: Flow, variable: Variable, after: string, offset: number,
 }
 
 function judgePinned(flow: Flow, guards: Guard[], variable: Variable, value: Value, frame: Frame): Verdict {
-  return judgeGuards(flow, guards, new Frame(frame.func, frame.outer, frame.call, { variable, value }));
+  return judgeGuards(flow, guards, frame.pinned(variable, value));
 }
 
 /** With `blames`, what is left also carries the settings that ruled out the rest. */

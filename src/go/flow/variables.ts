@@ -25,8 +25,9 @@ import { settle, stored } from "./writes.ts";
 
 /** What a local variable or a parameter may hold at an offset. */
 export function variableValues(flow: Flow, variable: Variable, offset: number, frame: Frame): Value[] {
-  if (frame.pin?.variable === variable) return [frame.pin.value];
   const home = frame.enclosing(variable.func) ?? flow.frameOf(variable.func);
+  const pin = frame.pin ?? home.pin;
+  if (pin?.variable === variable) return [pin.value];
   const values = typed(reaching(flow, variable, offset, frame, home), flow.checker.typeOfVariable(variable));
   return frame.pin ? values : narrowed(flow, variable, values, offset, frame);
 }

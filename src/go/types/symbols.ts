@@ -134,6 +134,16 @@ export function localSymbol({ name, start }: Ident, scope: Scope): GoSymbol | un
   return undefined;
 }
 
+/** The variable that a `range` loop over this collection declares for its keys or its elements. */
+export function loopVariable(func: Func, part: "key" | "element", collection: Expr): Variable | undefined {
+  for (const namesakes of func.names.values())
+    for (const { symbol } of namesakes) {
+      const source = symbol.kind === "variable" ? symbol.writes[0]?.source : undefined;
+      if (symbol.kind === "variable" && source?.kind === part && source.collection === collection) return symbol;
+    }
+  return undefined;
+}
+
 /** The field or variable `x`, for a variable that is declared as `p := &x`. */
 export function addressIn({ writes: [first] }: Variable): Ident | Selector | undefined {
   const value = first?.source.kind === "expr" ? first.source.expr : undefined;

@@ -69,12 +69,13 @@ export class Cleanups {
     return this.places
       .filter((place) => branch.holds(place) || branch.follows(place))
       .flatMap((place) =>
-        read(place).flatMap(({ probe, calls }) => {
+        read(place).flatMap((reading) => {
+          const { calls } = reading;
           const way = [...calls, place];
           if (!branch.runs(way))
-            return branch.follows(place) ? requestsOf(place, probe, false).filter((one) => isSave(one, removal)) : [];
+            return branch.follows(place) ? requestsOf(place, reading, false).filter((one) => isSave(one, removal)) : [];
           const [top = place, ...below] = way.filter((site) => branch.holds(site));
-          return requestsOf(place, probe, [...branch.wayTo(top), ...below].some(isDoubtful));
+          return requestsOf(place, reading, [...branch.wayTo(top), ...below].some(isDoubtful));
         }),
       );
   }
@@ -90,9 +91,9 @@ export class Cleanups {
   }
 }
 
-function requestsOf(place: Place, probe: Probe, doubtful: boolean): CleanupRequest[] {
-  const drafts = probe.drafts.filter(({ optional, cause }) => !optional && cause !== "event");
-  const files = drafts.some(({ verb }) => verb === "delete") ? filesNamedBy(probe) : [];
+function requestsOf(place: Place, reading: Reading, doubtful: boolean): CleanupRequest[] {
+  const drafts = reading.drafts.filter(({ optional, cause }) => !optional && cause !== "event");
+  const files = drafts.some(({ verb }) => verb === "delete") ? filesNamedBy(reading.probe) : [];
   return drafts.map(({ group, resource, verb, at }) => ({
     group,
     resource,

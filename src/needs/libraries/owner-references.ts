@@ -1,7 +1,7 @@
 // The checks that OwnerReferencesPermissionEnforcement makes, which OpenShift turns on.
 
+import { isSame } from "../../go/flow/aliases.ts";
 import { isTrue } from "../../go/flow/conditions.ts";
-import { isSame } from "../../go/flow/fields.ts";
 import type { Value } from "../../go/flow/value.ts";
 import { NO } from "../../go/flow/verdict.ts";
 import { lastName } from "../../go/types/symbols.ts";

@@ -1,5 +1,5 @@
 // Options that are handed to code that is not read may come back changed, so what they lack proves nothing.
-import { isSame } from "../../go/flow/fields.ts";
+import { isSame } from "../../go/flow/aliases.ts";
 import type { Flow } from "../../go/flow/flow.ts";
 import type { Value } from "../../go/flow/value.ts";
 import type { Call, Expr } from "../../go/syntax/ast.ts";

@@ -1,6 +1,7 @@
 // Which namespace a request goes to.
 
-import { callsOn, foreignField, isMadeHere, isSame } from "../../go/flow/fields.ts";
+import { isSame } from "../../go/flow/aliases.ts";
+import { callsOn, foreignField, isMadeHere } from "../../go/flow/fields.ts";
 import { isNil, unknown, type Value } from "../../go/flow/value.ts";
 import { lastName } from "../../go/types/symbols.ts";
 import { declOf, type Type } from "../../go/types/type.ts";

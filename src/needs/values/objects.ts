@@ -1,7 +1,8 @@
 // Which API resource a Go value is an object of.
 
+import { frameOfUse } from "../../go/flow/aliases.ts";
 import { lookUp } from "../../go/flow/collections.ts";
-import { callsOn, foreignField, frameOfUse } from "../../go/flow/fields.ts";
+import { callsOn, foreignField } from "../../go/flow/fields.ts";
 import { constant, isNil, type Result, type Value } from "../../go/flow/value.ts";
 import { declOf, nameOf, type Type, typeKey } from "../../go/types/type.ts";
 import { pluralOf } from "../../kube/catalog.ts";
