@@ -18,7 +18,7 @@ export interface FinalizerUse {
   embedded?: boolean;
   /** It is added only to objects in the pod's own namespace. */
   ownNamespace?: boolean;
-  /** This program never removes what it adds here, but other Go code of the repository may. */
+  /** No removal of what is added here was found, but there are signs of one that is not followed. */
   othersMayRemove?: boolean;
   /** For a removal that waits for the object to be deleted, what the program does on the way to it. */
   cleanup?: Cleanup;

@@ -19,6 +19,7 @@ import { Cleanups, type Found } from "./cleanup.ts";
 import { requiredNamespaces } from "./conditions.ts";
 import { type EditSite, editSites } from "./edits.ts";
 import { appliedFinalizers, type Embedded, embeddedFinalizers } from "./embedded.ts";
+import { isApplied, mayRemoveUnseen } from "./unseen.ts";
 
 type Change = Pick<FinalizerUse, "action" | "group" | "resource" | "finalizer" | "ownNamespace">;
 
@@ -61,8 +62,10 @@ export class Finalizers {
     }
     const uses = [...found.map(({ use }) => use), ...appliedFinalizers(this.analysis, this.embedded)];
     for (const use of uses)
-      if (use.action === "add" && use.gate.state !== "off" && !uses.some((other) => mayRemove(other, use)))
-        use.othersMayRemove = this.otherCodeRemoves();
+      if (use.action === "add" && use.gate.state !== "off" && !uses.some((other) => mayRemove(other, use))) {
+        this.removesElsewhere ??= mayRemoveUnseen(this.analysis.flow);
+        use.othersMayRemove = this.removesElsewhere || isApplied(found.find((one) => one.use === use)?.way ?? []);
+      }
     return uses;
   }
 
@@ -81,16 +84,6 @@ export class Finalizers {
       const chain = gate.state === "off" ? [] : chainTo(this.analysis, shown, []);
       return changes.map((change) => ({ use: { ...change, location: locationOf(shown), chain, gate }, way }));
     });
-  }
-
-  /** Whether a package that this program does not import edits finalizers. Another program may run it. */
-  private otherCodeRemoves(): boolean {
-    const { graph, checker } = this.analysis.flow;
-    this.removesElsewhere ??= checker.names.repository
-      .packages()
-      .filter((found) => !graph.packages.has(found) && !/(^|\/)(tests?|e2e)(\/|$)/.test(found.path))
-      .some(({ files }) => files.some(({ text }) => /(remove\w*|set)finalizer|\.Finalizers = /i.test(text)));
-    return this.removesElsewhere;
   }
 }
 

@@ -23,8 +23,8 @@ export interface EditSite extends Site<Call | Composite> {
   read(probe: Probe): Edit[];
 }
 
-const ADDS = /^(Add|Ensure|Patch(Add|Ensure))\w*Finalizers?/;
-const REMOVES = /^(Remove|Delete|Clear|PatchRemove)\w*Finalizers?/;
+export const ADDS = /^(Add|Ensure(?!No)|Patch(Add|Ensure))\w*Finalizers?(?!s?(Removed|Absent))/;
+export const REMOVES = /^(Remove|Delete|Clear|Drop|Unset|EnsureNo|PatchRemove)\w*Finalizer|Finalizers?(Removed|Absent)/;
 
 export function editSites(flow: Flow): EditSite[] {
   return [...libraryCalls(flow), ...setters(flow), ...literals(flow), ...jsonPatches(flow), ...finalizeKinds(flow)];

@@ -46,6 +46,32 @@ describeWith(["helm"], "unremoved-finalizer", () => {
     );
   });
 
+  test.each([
+    "lib.DropFinalizer(widget, finalizer)",
+    "lib.EnsureFinalizerAbsent(widget, finalizer)",
+    "lib.HandleDeletion(ctx, c, widget, finalizer)",
+    "lib.Without(&widget.Finalizers, name)",
+    "edit := controllerutil.RemoveFinalizer; edit(widget, finalizer)",
+    'lib.Unnest(widget, "metadata", "finalizers")',
+  ])("so may %s", async (statement) => {
+    const importing = edited(failing, "cleanup.go", '"context"', '"context"\n"example.org/lib"');
+    const findings = await findingsOn(edited(importing, "cleanup.go", /controllerutil\.Remove.*/, statement));
+    expect(findings.filter(({ category }) => category === "teardown")).toEqual([]);
+  });
+
+  test("so may the next apply of an object that was applied with it", async () => {
+    const findings = await findingsOn(
+      edited(failing, "main.go", "r.Update(ctx, widget)", "r.Patch(ctx, widget, client.Apply)"),
+    );
+    expect(findings.filter(({ category }) => category === "teardown")).toEqual([]);
+  });
+
+  test("but not a library that only looks for it", async () => {
+    const importing = edited(failing, "cleanup.go", '"context"', '"context"\n"example.org/lib"');
+    const looking = edited(importing, "cleanup.go", /controllerutil\.Remove.*/, "lib.HasFinalizer(widget, finalizer)");
+    expect(await findingsOn(looking)).toMatchObject([{ rule: "unremoved-finalizer", severity: "error" }]);
+  });
+
   test("removing the same string from another kind does not count", async () => {
     const findings = await findingsOn(shipping("example.com/cleanup"));
     expect(findings).toMatchObject([
