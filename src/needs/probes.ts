@@ -187,6 +187,7 @@ function isPlainlyOther({ checker }: Flow, { func, node }: Site<Call>): boolean 
   return (
     path !== undefined &&
     path !== "net/http" &&
+    path !== "os/exec" &&
     !isModelled(path) &&
     !GENERATED_CLIENT.test(path) &&
     !GENERATED_INFORMER.test(path) &&

@@ -65,4 +65,29 @@ testOperators({
       own, _ := client.New(lib.Config(), client.Options{}); own.Create(ctx, &corev1.Secret{})`,
     needs: ["create secrets"],
   },
+  "clients that reach a library under other names": {
+    imports,
+    go: "type deps struct{ client.Client }",
+    main: `api := c; lib.Run(api)
+      lib.Run(cs.CoreV1().Pods("shop"))
+      lib.Run(dyn)
+      lib.Run(informers.NewSharedInformerFactory(cs, 0))
+      lib.Run(&deps{c})
+      lib.NewHelper().Apply(ctx, c)
+      for _, setUp := range lib.Controllers { setUp(c) }`,
+    needs: Array(7).fill("?"),
+  },
+  "what a client gives that is no client": {
+    imports,
+    main: `mgr, _ := ctrl.NewManager(cfg, ctrl.Options{})
+      lib.Run(mgr.GetScheme(), c.RESTMapper(), cs.Discovery(), cfg.Host, mgr.GetControllerOptions())`,
+    needs: [],
+  },
+  "Helm and kubectl": {
+    imports: { action: "helm.sh/helm/v3/pkg/action", exec: "os/exec" },
+    main: `action.NewInstall(&action.Configuration{}).Run(nil, nil)
+      exec.CommandContext(ctx, "/usr/bin/kubectl", "apply").Run()
+      exec.Command("tar", "x").Run()`,
+    needs: ["?", "?"],
+  },
 });

@@ -2,7 +2,8 @@ import type { GoPackage } from "../program/package.ts";
 import { taggedCommands } from "../settings/tags.ts";
 import type { Call, Composite, Expr, Ident, Node, Selector } from "../syntax/ast.ts";
 import type { Callee, Checker } from "../types/checker.ts";
-import { type Func, lastName, localSymbol, type Site, type TypeDecl, type Write } from "../types/symbols.ts";
+import { libraryBehind } from "../types/library.ts";
+import { type Func, lastName, type Site, type TypeDecl, type Write } from "../types/symbols.ts";
 import { declOf, nameOf, pointee, type Type, typeKey } from "../types/type.ts";
 import { Decoding } from "./decoding.ts";
 import { distantPackages, importClosure } from "./distant.ts";
@@ -159,20 +160,8 @@ class GraphBuilder {
       const type = this.checker.typeOf(arg, site.func);
       this.decoding.given(name, type, site.func);
       if (SERVES.test(name)) this.serve(type, site);
-      if (declOf(type)) this.escape(type, site, path ?? this.libraryBehind(site.node, site.func));
+      if (declOf(type)) this.escape(type, site, path ?? libraryBehind(this.checker, site.node, site.func));
     }
-  }
-
-  /** What a library returns has no known type, so in `runner := cron.New(); runner.AddJob(…)` its maker tells whose it is. */
-  private libraryBehind(expr: Expr, func: Func): string | undefined {
-    if (expr.kind === "Call") {
-      const callee = this.checker.calleeOf(expr, func);
-      if (callee.kind === "foreign") return callee.path;
-      return callee.kind === "method" ? this.libraryBehind(callee.selector.base, func) : undefined;
-    }
-    const symbol = expr.kind === "Ident" ? localSymbol(expr, func) : undefined;
-    const [first] = symbol?.kind === "variable" ? symbol.writes : [];
-    return first?.source.kind === "expr" ? this.libraryBehind(first.source.expr, first.func) : undefined;
   }
 
   /** A gRPC server calls the methods of its service, which take a request or a stream. */

@@ -40,7 +40,11 @@ function isLeftToLibrary({ graph, checker }: Flow): boolean {
   const isHandover = (site: Site<Call>): boolean => {
     const callee = checker.calleeOf(site.node, site.func);
     if (callee.kind !== "foreign" || isStandard(callee.path) || isModelled(callee.path)) return false;
-    return !ONLY_LOOKS.test(`${callee.name} ${callee.path}`) && /finalizer/i.test(textOf(site));
+    const text = textOf(site);
+    // What is given the list, and not the object, changes nothing until its result is stored.
+    return (
+      /finalizer/i.test(text) && !/\.(Get)?Finalizers\b/.test(text) && !ONLY_LOOKS.test(`${callee.name} ${callee.path}`)
+    );
   };
   return [...graph.foreignCalls.entries()].some(
     ([name, sites]) => !ADDS.test(name) && !REMOVES.test(name) && sites.some(isHandover),

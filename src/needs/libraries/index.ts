@@ -20,6 +20,7 @@ import { operatorLib } from "./operator-lib.ts";
 import { ownerReferences } from "./owner-references.ts";
 import { patchHelpers } from "./patch-helpers.ts";
 import { rbac } from "./rbac.ts";
+import { tools } from "./tools.ts";
 
 export const LIBRARIES: Library[] = [
   controllerRuntimeClient,
@@ -42,6 +43,7 @@ export const LIBRARIES: Library[] = [
   externalProvisioner,
   kubectlDrain,
   operatorLib,
+  tools,
 ];
 
 const MODELLED = new RegExp(LIBRARIES.map(({ packages }) => packages.source).join("|"));

@@ -68,7 +68,12 @@ describeWith(["helm"], "unremoved-finalizer", () => {
 
   test("but not a library that only looks for it", async () => {
     const importing = edited(failing, "cleanup.go", '"context"', '"context"\n"example.org/lib"');
-    const looking = edited(importing, "cleanup.go", /controllerutil\.Remove.*/, "lib.HasFinalizer(widget, finalizer)");
+    const looking = edited(
+      importing,
+      "cleanup.go",
+      /controllerutil\.Remove.*/,
+      "lib.HasFinalizer(widget, finalizer); lib.Index(widget.Finalizers, finalizer)",
+    );
     expect(await findingsOn(looking)).toMatchObject([{ rule: "unremoved-finalizer", severity: "error" }]);
   });
 
