@@ -3,6 +3,7 @@ import { calledTerms } from "../go/flow/calls.ts";
 import { elementsOf, variadic } from "../go/flow/collections.ts";
 import type { Flow } from "../go/flow/flow.ts";
 import type { Frame } from "../go/flow/frame.ts";
+import { whenKeptIsUsed } from "../go/flow/uses.ts";
 import { type Foreign, isNil, type MemberOf, typed, type Value } from "../go/flow/value.ts";
 import type { Verdict } from "../go/flow/verdict.ts";
 import type { GoModule } from "../go/program/module.ts";
@@ -55,6 +56,8 @@ export class Probe implements Reader {
   goesElsewhere = false;
   /** Why none of the requests made here is certain. */
   doubt: string | undefined;
+  /** What must hold for any of them to be made, beyond the way to this place. */
+  when: Verdict | undefined;
 
   constructor(
     reader: Reader,
@@ -165,6 +168,11 @@ export class Probe implements Reader {
     this.doubt = "the client may be one for another cluster";
   }
 
+  /** Notes that this only prepares its requests, which are made if what it gives is put to use. */
+  onlyPrepares(): void {
+    this.when = whenKeptIsUsed(this.flow, this.node, this.frame);
+  }
+
   unresolved(reason: string, verbs?: string[]): void {
     this.isClientCall = true;
     this.blindSpots.push({ reason, verbs });
@@ -182,6 +190,7 @@ export class Probe implements Reader {
       for (const verb of verbs)
         this.drafts.push({
           origin: target.origin,
+          when: this.when,
           ...request,
           doubt: request.doubt ?? this.doubt,
           group: target.group,

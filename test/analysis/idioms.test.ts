@@ -212,6 +212,39 @@ testOperators({
     },
     { args: ["--pods"] },
   ),
+  "things that are made in any case, and started by a flag": {
+    main: `on := flag.Bool("on", false, "")
+      mgr, _ := ctrl.NewManager(cfg, ctrl.Options{})
+      pods := coreinformers.NewPodInformer(cs, "shop", 0, nil)
+      nodes := source.Kind(mgr.GetCache(), &corev1.Node{}, nil)
+      secrets := coreinformers.NewSecretInformer(cs, "shop", 0, nil)
+      lock, _ := resourcelock.New("leases", "shop", "lock", cs.CoreV1(), cs.CoordinationV1(), resourcelock.ResourceLockConfig{})
+      election := leaderelection.LeaderElectionConfig{Lock: lock}
+      if *on {
+        go pods.Run(nil)
+        ctrl.NewControllerManagedBy(mgr).WatchesRawSource(nodes)
+        leaderelection.RunOrDie(ctx, election)
+      }
+      secrets.Run(nil)`,
+    needs: [
+      "list watch pods @shop (off)",
+      "list watch nodes (off)",
+      "get create update leases @shop (off)",
+      "list watch secrets @shop",
+    ],
+  },
+  "a controller that is built in any case, and watches more with a flag": {
+    main: `on := flag.Bool("on", false, "")
+      mgr, _ := ctrl.NewManager(cfg, ctrl.Options{})
+      built, _ := ctrl.NewControllerManagedBy(mgr).For(&corev1.Pod{}).Build(nil)
+      if *on { built.Watch(source.Kind(mgr.GetCache(), &corev1.Node{}, nil)) }`,
+    needs: ["list watch pods @all", "list watch nodes (off)"],
+  },
+  "an owned object that is created only with a flag": {
+    go: 'var pods = flag.Bool("pods", false, "")',
+    reconcile: "pod := &corev1.Pod{}; ctrl.SetControllerReference(widget, pod, nil); if *pods { r.Create(ctx, pod) }",
+    needs: ["create pods (off)", "update widgets/finalizers (off)"],
+  },
   "a cache that the manager injects": {
     runtime: "0.13.0",
     go: `type hook struct{}

@@ -107,6 +107,7 @@ function standalone(probe: Probe): void {
   )
     return;
   const selector = name.includes("Filtered") ? selectorOfOptions(probe, probe.arg(-1)) : new Map();
+  probe.onlyPrepares();
   const kind = name.replace(/^New(Filtered)?|Informer$/g, "");
   if (kind === "Dynamic" || kind === "Metadata")
     inform(probe, resourceTargets(probe, probe.arg(1)), scopesOf(probe, probe.arg(2), CLUSTER), selector);
@@ -125,6 +126,7 @@ function listWatch(probe: Probe): void {
   const selector = probe.name.includes("Filtered")
     ? selectorOfOptions(probe, probe.arg(3))
     : selectorOf(probe, probe.arg(3));
+  probe.onlyPrepares();
   const targets = textsOf(probe.flow, probe.arg(1)).flatMap((plural) => restTargets(probe, probe.arg(0), plural));
   inform(probe, targets, scopesOf(probe, probe.arg(2), CLUSTER), selector);
 }

@@ -42,6 +42,7 @@ function builderWatch(probe: Probe): void {
     managers.length > 0
       ? [...new Set(managers)].slice(0, 4).flatMap((manager) => cachesOf(probe, manager))
       : cachesOf(probe, undefined);
+  probe.onlyPrepares();
   watch(probe, caches, probe.targets(0, LIST_WATCH), `${probe.name} starts an informer, which lists and watches`);
 }
 
@@ -49,6 +50,7 @@ function kindSource(probe: Probe): void {
   if (probe.path !== `${CONTROLLER_RUNTIME}/pkg/source`) return;
   const [cache, object] = probe.name === "NewKindWithCache" ? [1, 0] : [0, 1];
   const caches = cachesIn(probe, probe.arg(cache));
+  probe.onlyPrepares();
   if (caches.length > 0)
     watch(
       probe,
@@ -100,6 +102,7 @@ function elect(probe: Probe, option: (name: string) => Value[]): void {
   const enabled = option("LeaderElection").map((value) => (isUnset(value) ? constant(false, value.taint) : value));
   const when = compare(flow, "==", enabled, [constant(true)]);
   if (when.level === NO || option("LeaderElectionResourceLockInterface").some((value) => !isUnset(value))) return;
+  if (option("LeaderElectionConfig").some((config) => isElsewhere(probe, config) && !isUnset(config))) return;
   const minor = probe.minor(CONTROLLER_RUNTIME);
   const usual = minor < 7 ? "configmaps" : minor < 12 ? "configmapsleases" : "leases";
   const kinds = textsOf(

@@ -1,4 +1,6 @@
+import { runs } from "../../go/flow/conditions.ts";
 import { taintOf, type Value } from "../../go/flow/value.ts";
+import { ALWAYS, some, UNSURE, type Verdict } from "../../go/flow/verdict.ts";
 import { each, type Library, type Model } from "../library.ts";
 import type { Probe, Request, Target } from "../probe.ts";
 import { isElsewhere } from "../values/clusters.ts";
@@ -31,6 +33,7 @@ export function holdLock(probe: Probe, kinds: (string | undefined)[], { name, ..
 
 function lock(probe: Probe, kinds: (string | undefined)[], namespace: Value[], name: Value[], config: Value[]): void {
   const scope = scopesOf(probe, namespace);
+  probe.when = whenElecting(probe);
   const isUnplaced = textOf(probe.flow, namespace) === "" && taintOf(namespace).settings.length > 0;
   const doubt = isUnplaced ? `${taintOf(namespace).settings[0]} is not set, so the lock has no namespace` : undefined;
   holdLock(probe, kinds, { scope, name: givenName(probe, name), doubt });
@@ -43,6 +46,13 @@ function lock(probe: Probe, kinds: (string | undefined)[], namespace: Value[], n
       scope,
       optional: true,
     });
+}
+
+/** A lock is often made before the flag is tested. With no election in sight, it is for a library to hold. */
+function whenElecting({ flow }: Probe): Verdict {
+  const elections = ["RunOrDie", "NewLeaderElector"].flatMap((name) => flow.graph.foreignCalls.get(name));
+  const outcome = some(elections, (site) => runs(flow, site));
+  return outcome.level <= UNSURE && outcome.settings.length > 0 ? outcome : ALWAYS;
 }
 
 function newLock(probe: Probe): void {

@@ -2,6 +2,7 @@
 
 import { isSame } from "../../go/flow/aliases.ts";
 import { isTrue } from "../../go/flow/conditions.ts";
+import { whenUsed } from "../../go/flow/uses.ts";
 import type { Value } from "../../go/flow/value.ts";
 import { NO } from "../../go/flow/verdict.ts";
 import { lastName } from "../../go/types/symbols.ts";
@@ -46,6 +47,8 @@ function setReference(probe: Probe): void {
     option?.kind === "result"
       ? argOf(probe.flow, option, 0).some((value) => value.kind !== "constant" || value.value === true)
       : probe.name === "SetControllerReference";
+  const child = probe.args[1] && probe.flow.checker.names.symbolOf(probe.args[1], probe.frame.func);
+  if (child?.kind === "variable") probe.when = whenUsed(probe.flow, child, probe.node.end, probe.frame);
   if (blocks) blockOwner(probe, probe.targets(0, ["update"]), probe.arg(0));
   changeOwners(probe, 1);
 }
