@@ -86,7 +86,8 @@ function holdsClient({ types }: Checker, type: Type): boolean {
 }
 
 function isClient(probe: Probe, value: Value): boolean {
-  if (isUnset(value) || isElsewhere(probe, value)) return false;
+  const isError = value.kind === "result" && value.index > 0;
+  if (isError || isUnset(value) || isElsewhere(probe, value)) return false;
   const path = pathOf(value);
   const parent = parentOf(value);
   const step = value.kind === "result" ? value.callee.name : "";

@@ -40,6 +40,10 @@ testOperators({
     main: `os.Setenv("PODS", "true"); if os.Getenv("PODS") == "true" { ${POD} }`,
     needs: ["create pods (unsure)"],
   },
+  "a variable that carries run-time data": {
+    main: `os.Setenv("USER", <-make(chan string)); if os.Getenv("USER") != "" { ${POD} }`,
+    needs: ["create pods"],
+  },
   "a flag that the program sets itself": {
     main: `pods := flag.Bool("pods", false, ""); flag.Set("pods", "true"); if *pods { ${POD} }`,
     needs: ["create pods (unsure)"],
@@ -80,7 +84,8 @@ testOperators({
   "what a client gives that is no client": {
     imports,
     main: `mgr, _ := ctrl.NewManager(cfg, ctrl.Options{})
-      lib.Run(mgr.GetScheme(), c.RESTMapper(), cs.Discovery(), cfg.Host, mgr.GetControllerOptions())`,
+      _, err := kubernetes.NewForConfig(cfg)
+      lib.Run(err, mgr.GetScheme(), c.RESTMapper(), cs.Discovery(), cfg.Host, mgr.GetControllerOptions())`,
     needs: [],
   },
   "Helm and kubectl": {

@@ -1,18 +1,19 @@
 // A program may set its own variables and flags. One that the launch leaves out is then not known to be absent.
 import type { Flow } from "../flow/flow.ts";
-import { onlyString, unknownSetting, type Value } from "../flow/value.ts";
+import { isOpaque, onlyString, unknown, unknownSetting, type Value } from "../flow/value.ts";
 import { textOf } from "../types/symbols.ts";
 
 /** What `os.LookupEnv` gives: the text, or whether it is set. */
 export function variableOf(flow: Flow, name: Value, wantsPresence: boolean): Value[] {
   const text = onlyString([name]);
-  const isOwn =
-    text !== undefined &&
-    flow.settings.variable(text) === undefined &&
-    flow.graph.foreignCalls
-      .get("Setenv")
-      .some(({ func, node }) => onlyString(flow.values(node.args[0], flow.frameOf(func))) === text);
-  return isOwn ? [unknownSetting(`$${text}`)] : flow.settings.environment(name, wantsPresence);
+  const isAbsent = text !== undefined && flow.settings.variable(text) === undefined;
+  const own = (isAbsent ? flow.graph.foreignCalls.get("Setenv") : []).flatMap(({ func, node: { args } }) => {
+    const frame = flow.frameOf(func);
+    return onlyString(flow.values(args[0], frame)) === text ? flow.values(args[1], frame) : [];
+  });
+  if (own.length === 0) return flow.settings.environment(name, wantsPresence);
+  // Some programs pass run-time data around this way.
+  return [own.some((value) => isOpaque(value) && !value.taint.unsure) ? unknown() : unknownSetting(`$${text}`)];
 }
 
 /** As in `flag.Set("name", "value")`. Headers and queries have a `Set` too. */
