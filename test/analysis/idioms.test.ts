@@ -245,6 +245,66 @@ testOperators({
     reconcile: "pod := &corev1.Pod{}; ctrl.SetControllerReference(widget, pod, nil); if *pods { r.Create(ctx, pod) }",
     needs: ["create pods (off)", "update widgets/finalizers (off)"],
   },
+  ...switched(
+    "a plugin that registers itself under a name",
+    {
+      go: `var plugins = map[string]func(context.Context, client.Client){}
+        func register(name string, start func(context.Context, client.Client)) { plugins[name] = start }
+        func init() { register("idle", idle); register("pods", pods) }
+        func idle(context.Context, client.Client) {}
+        func pods(ctx context.Context, c client.Client) { ${POD} }`,
+      main: 'plugins[*flag.String("plugin", "idle", "")](ctx, c)',
+    },
+    { args: ["--plugin=pods"] },
+  ),
+  ...switched(
+    "a list that takes one controller out of all",
+    {
+      go: `func isOn(name string, list []string) bool {
+          hasStar := false
+          for _, one := range list {
+            if one == name { return true }
+            if one == "-"+name { return false }
+            if one == "*" { hasStar = true }
+          }
+          return hasStar
+        }`,
+      main: `if isOn("pods", strings.Split(*flag.String("controllers", "*,-pods", ""), ",")) { ${POD} }`,
+    },
+    { args: ["--controllers=*"] },
+  ),
+  ...switched(
+    "a hook that is kept in a struct",
+    {
+      go: "type hooks struct{ after func() }",
+      main: `some := hooks{after: func() { ${POD} }}; if *flag.Bool("pods", false, "") { some.after() }`,
+    },
+    { args: ["--pods"] },
+  ),
+  ...switched(
+    "a mode that ends in log.Fatal",
+    {
+      imports: { log: "log" },
+      go: "func serve() error { return nil }",
+      main: `if *flag.String("mode", "serve", "") == "serve" { log.Fatal(serve()) }; ${POD}`,
+    },
+    { args: ["--mode=pods"] },
+  ),
+  "files that are decoded, whatever their types are called": {
+    go: 'type plan struct{ Pods bool `json:"pods"` }',
+    main: `text, _ := os.ReadFile("/etc/plan.json")
+      var one plan; json.Unmarshal(text, &one); if one.Pods { ${POD} }
+      var all map[string]bool; json.Unmarshal(text, &all); if all["jobs"] { c.Create(ctx, &batchv1.Job{}) }`,
+    needs: ["create pods (unsure)", "create jobs (unsure)"],
+  },
+  "flags that are bound from a table": {
+    go: "type switches struct{ pods bool }",
+    main: `chosen := &switches{}
+      for name, at := range map[string]*bool{"pods": &chosen.pods} { flag.BoolVar(at, name, false, "") }
+      if chosen.pods { ${POD} }`,
+    args: ["--pods"],
+    needs: ["create pods (unsure)"],
+  },
   "a cache that the manager injects": {
     runtime: "0.13.0",
     go: `type hook struct{}

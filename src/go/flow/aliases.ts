@@ -1,6 +1,6 @@
 // Whether an expression somewhere else in the program may be the same object as a value.
 import type { Expr } from "../syntax/ast.ts";
-import { localSymbol, type Site } from "../types/symbols.ts";
+import { type Func, isParameter, type Site } from "../types/symbols.ts";
 import { type Type, typeKey } from "../types/type.ts";
 import { isConcrete } from "./expressions.ts";
 import { follow } from "./fields.ts";
@@ -15,16 +15,22 @@ const MOST_CALLERS = 40;
 export function framesOfUse(flow: Flow, owner: Value, site: Site<Expr>, member: string): Frame[] {
   const frame = frameOfUse(flow, owner, site, member);
   if (!frame || frame.call || !isSharedParameter(flow, owner, site, frame)) return frame ? [frame] : [];
-  const { callers, open } = callersOf(flow, site.func);
-  if (open || callers.length > MOST_CALLERS) return [frame];
-  return callers
-    .map(({ func, node, outer }) => (homeOf(owner)?.related(func) ?? flow.frameOf(func)).enter(node, site.func, outer))
-    .filter((run) => flow.values(site.node, run).some((value) => value.kind !== "instance" || isSame(value, owner)));
+  const mayBeOwner = (value: Value): boolean => value.kind !== "instance" || isSame(value, owner);
+  const runs = runsOf(flow, owner, site.func);
+  return runs ? runs.filter((run) => flow.values(site.node, run).some(mayBeOwner)) : [frame];
+}
+
+/** A frame for each call of a function that uses the owner, if they are all known and not too many. */
+export function runsOf(flow: Flow, owner: Value, callee: Func): Frame[] | undefined {
+  const { callers, open } = callersOf(flow, callee);
+  if (open || callers.length > MOST_CALLERS) return undefined;
+  return callers.map(({ func, node, outer }) =>
+    (homeOf(owner)?.related(func) ?? flow.frameOf(func)).enter(node, callee, outer),
+  );
 }
 
 function isSharedParameter(flow: Flow, owner: Value, { func, node }: Site<Expr>, frame: Frame): boolean {
-  const symbol = owner.kind === "instance" && node.kind === "Ident" ? localSymbol(node, func) : undefined;
-  if (symbol?.kind !== "variable" || symbol.func !== func || symbol.writes[0]?.source.kind !== "argument") return false;
+  if (owner.kind !== "instance" || !isParameter(node, func)) return false;
   const values = flow.values(node, frame);
   return values.length > 1 && values.some((value) => isSame(value, owner));
 }

@@ -3,7 +3,7 @@ import { kingpinCommand } from "../settings/kingpin-commands.ts";
 import { variableResult } from "../settings/variables.ts";
 import type { Call, Expr, Return } from "../syntax/ast.ts";
 import { type Func, lastName } from "../types/symbols.ts";
-import { pointee, type Type, UNKNOWN_TYPE } from "../types/type.ts";
+import { pointee, type Type, typeKey, UNKNOWN_TYPE } from "../types/type.ts";
 import { appended, lengthOf } from "./collections.ts";
 import { judgeSite } from "./conditions.ts";
 import { isConcrete } from "./expressions.ts";
@@ -13,6 +13,7 @@ import type { Frame } from "./frame.ts";
 import { gather } from "./gather.ts";
 import { unknownOf } from "./generics.ts";
 import { unknownFrom } from "./operators.ts";
+import { endOfSearch } from "./rounds.ts";
 import { standardResult } from "./standard.ts";
 import {
   type Foreign,
@@ -166,6 +167,9 @@ export function returned(flow: Flow, frame: Frame, index: number): Value[] {
     const body = flow.checker.bodyOf(func);
     const declared = func.signature?.results[index];
     const type = declared ? flow.checker.types.resolve(declared.type, func) : UNKNOWN_TYPE;
+    const end = typeKey(type) === "bool" ? endOfSearch(flow, frame) : undefined;
+    if (end?.node.results[index])
+      return tainted(flow.values(end.node.results[index], end.round), taintFrom(end.outcome));
     const values: Value[] = [];
     let taint = UNTAINTED;
     for (const node of body.returns) {

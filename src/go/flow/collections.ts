@@ -1,11 +1,12 @@
-import type { Call, Composite } from "../syntax/ast.ts";
-import type { Write } from "../types/symbols.ts";
+import type { Call, Composite, Expr } from "../syntax/ast.ts";
+import { isParameter, type Write } from "../types/symbols.ts";
 import { type Type, typeKey, UNKNOWN_TYPE } from "../types/type.ts";
-import { frameOfUse } from "./aliases.ts";
+import { frameOfUse, runsOf } from "./aliases.ts";
 import { judgeSite } from "./conditions.ts";
 import { afterDeletions } from "./deletions.ts";
 import type { Flow } from "./flow.ts";
 import type { Frame } from "./frame.ts";
+import { gather } from "./gather.ts";
 import { yielded } from "./iteration.ts";
 import { compare } from "./operators.ts";
 import {
@@ -16,6 +17,7 @@ import {
   isNil,
   joinTaints,
   memberOf,
+  stringsOf,
   tainted,
   taintOf,
   typed,
@@ -102,16 +104,13 @@ function contentsOf(flow: Flow, value: Value): Contents {
   const own = value.kind === "collection" ? value.entries : [];
   const added: Entry[] = [];
   const writes = "node" in value && value.node ? elementWritesTo(flow, value) : [];
-  for (const write of writes) {
-    if (write.target.kind !== "Index" || !mayAlias(flow, value, write)) continue;
-    const frame = frameOfUse(flow, value, { func: write.func, node: write.target.base });
-    if (!frame) continue;
+  for (const { write, key, frame } of gather(writes, (one) => placed(flow, value, one))) {
     const running = flow.reach.of(write.func);
     const local = judgeSite(flow, { func: write.func, node: write.target }, frame);
     const outcome = and(running, local);
     taint = joinTaints(taint, taintFrom(outcome));
     if (outcome.level === NO) continue;
-    const keys = flow.values(write.target.indices[0], frame);
+    const keys = flow.values(key, frame);
     taint = joinTaints(taint, taintOf(keys));
     added.push({
       keys,
@@ -125,6 +124,17 @@ function contentsOf(flow: Flow, value: Value): Contents {
     exact: value.kind === "collection" && value.exact && added.length === 0,
     taint,
   });
+}
+
+/** The runs in which a write may go to this collection. Each call of `register(name, thing)` makes an entry of its own. */
+function placed(flow: Flow, value: Value, write: Write): { write: Write; key: Expr | undefined; frame: Frame }[] {
+  const { func, target } = write;
+  if (target.kind !== "Index" || !mayAlias(flow, value, write)) return [];
+  const frame = frameOfUse(flow, value, { func, node: target.base });
+  if (!frame) return [];
+  const [key] = target.indices;
+  const isRegistry = !frame.call && isParameter(key, func) && stringsOf(flow.values(key, frame)) !== undefined;
+  return ((isRegistry && runsOf(flow, value, func)) || [frame]).map((run) => ({ write, key, frame: run }));
 }
 
 function elementWritesTo({ graph, checker }: Flow, value: Value): readonly Write[] {

@@ -5,6 +5,7 @@ import { type Func, lastName, type Site, type TypeDecl, textOf } from "../types/
 import { declOf, type Type } from "../types/type.ts";
 
 const DECODERS = /Unmarshal|Decode|^Process|^Parse|Merge|^Load|^Bind|^Read|^Set(Defaults)?$|^Copy|^FromUnstructured/;
+const FROM_OUTSIDE = /\b(os|ioutil)\.ReadFile\(|\.DecodeFile\(|\[\]byte\(os\.Getenv\(/;
 
 export class Decoding {
   constructor(
@@ -44,7 +45,14 @@ function takesAnything({ typeParams, signature }: Func): boolean {
   return typeParams.length > 0 || params.some(({ type }) => type.kind === "InterfaceType" || lastName(type) === "any");
 }
 
-function readsConfiguration({ name, signature }: Func): boolean {
+/** Whether a call fills its argument from the program's configuration. */
+export function decodesConfiguration({ func, node }: Site<Call>): boolean {
+  return /Unmarshal|Decode/.test(lastName(node.callee) ?? "") && readsConfiguration(func);
+}
+
+function readsConfiguration(func: Func): boolean {
+  const { name, signature } = func;
+  if (FROM_OUTSIDE.test(textOf({ func, node: func.node }))) return true;
   const words = [name, ...(signature?.params ?? []).map((param) => param.name?.name)].join();
   return /(config|settings|options)\w*(file|path)|(load|read|parse|decode)\w*config/i.test(words);
 }

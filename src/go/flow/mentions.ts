@@ -6,6 +6,7 @@ import { type Func, lastName, type Site } from "../types/symbols.ts";
 import { judgeSite } from "./conditions.ts";
 import type { Flow } from "./flow.ts";
 import { valueCallsTo } from "./parameters.ts";
+import { whenKeptIsUsed } from "./uses.ts";
 import { isNil, taintOf } from "./value.ts";
 import { ALWAYS, NO, SOMETIMES, some, UNSURE, type Verdict, verdict } from "./verdict.ts";
 
@@ -22,8 +23,9 @@ export function isMentionCalled(
   );
   if (holder?.uses?.length) return some(holder.uses, reaches);
   const call = callGiven(body, node);
-  if (call) return isArgumentCalled(flow, { func, node: call }, node);
-  return isTableEntry(flow, func, node) ? isLookedUp(flow, callee) : ALWAYS;
+  if (call ? isRegistered(flow, { func, node: call }, node) : isTableEntry(flow, func, node))
+    return isLookedUp(flow, callee);
+  return call ? isArgumentCalled(flow, { func, node: call }, node) : whenKeptIsUsed(flow, node, flow.frameOf(func));
 }
 
 /** As in `when(enabled, start)`, or `flag.Func("name", usage, parse)`. */
@@ -49,6 +51,19 @@ function isLookedUp(flow: Flow, callee: Func): Verdict {
     const { settings } = taintOf(called);
     return settings.length > 0 && called.every(({ kind }) => kind === "func") ? verdict(NO, settings) : SOMETIMES;
   });
+}
+
+/** As in `register("name", start)`, where all that is done with `start` is to put it in a table. */
+function isRegistered(flow: Flow, { func, node: call }: Site<Call>, argument: Node): boolean {
+  const callee = flow.checker.calleeOf(call, func);
+  if (callee.kind !== "func") return false;
+  const name = callee.func.signature?.params[call.args.indexOf(argument as Expr)]?.name?.name;
+  const isIt = (expr: Expr): boolean => expr.kind === "Ident" && expr.name === name;
+  const { writes, calls } = flow.checker.bodyOf(callee.func);
+  return (
+    writes.some(({ target, source }) => target.kind === "Index" && source.kind === "expr" && isIt(source.expr)) &&
+    !calls.some(({ callee: called, args }) => isIt(called) || args.some(isIt))
+  );
 }
 
 function isTableEntry({ checker }: Flow, func: Func, node: Node): boolean {

@@ -1,7 +1,7 @@
 // A loop's rounds, one by one. Seen all at once, one item's object would be paired with another item's test.
-import type { Expr } from "../syntax/ast.ts";
+import type { Expr, Return } from "../syntax/ast.ts";
 import { type Guard, guardsAt } from "../types/guard.ts";
-import { loopVariable, type Site } from "../types/symbols.ts";
+import { loopVariable, type Site, spans } from "../types/symbols.ts";
 import { mayEnter } from "./calls.ts";
 import { entriesOf } from "./collections.ts";
 import { judgeGuards } from "./conditions.ts";
@@ -9,7 +9,7 @@ import type { Flow } from "./flow.ts";
 import type { Frame } from "./frame.ts";
 import { constant, isOpaque, type Value } from "./value.ts";
 import { variableValues } from "./variables.ts";
-import { NO } from "./verdict.ts";
+import { NO, type Verdict, YES } from "./verdict.ts";
 
 const MOST_ROUNDS = 48;
 
@@ -54,4 +54,24 @@ function roundsAbove(flow: Flow, { func, outer, call }: Frame): Rounds {
       ? round.enter(call.node, func, outer?.func === round.func ? round : outer)
       : undefined,
   );
+}
+
+/** The return that a search of a list of settings surely ends with, as in `for _, x := range list { if x == name { return true } }`. */
+export function endOfSearch(flow: Flow, frame: Frame): { node: Return; round: Frame; outcome: Verdict } | undefined {
+  const { guards, returns } = flow.checker.bodyOf(frame.func);
+  const loop = frame.call && guardsAt(guards, returns[0]?.start ?? -1).findLast(({ test }) => test.kind === "loop");
+  const collection = loop && !loop.parent && loop.test.kind === "loop" ? loop.test.collection : undefined;
+  const variable = collection && loopVariable(frame.func, "element", collection);
+  const [list, other] = variable ? flow.values(collection, frame) : [];
+  if (!loop || !variable || list?.kind !== "collection" || other || list.taint.settings.length === 0) return undefined;
+  const { entries, exact } = entriesOf(flow, list);
+  for (const [item, another] of exact ? entries.slice(0, MOST_ROUNDS).map((entry) => entry.values()) : []) {
+    if (item?.kind !== "constant" || another) return undefined;
+    const round = frame.pinned(variable, item);
+    for (const node of returns.filter(({ start }) => spans(loop, start))) {
+      const outcome = judgeGuards(flow, guardsAt(guards, node.start), round);
+      if (outcome.level !== NO) return outcome.level === YES ? { node, round, outcome } : undefined;
+    }
+  }
+  return undefined;
 }

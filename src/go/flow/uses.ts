@@ -17,9 +17,10 @@ export function whenKeptIsUsed(flow: Flow, node: Node, frame: Frame): Verdict {
   return ALWAYS;
 }
 
-/** Whether an expression is this call, or goes on from it with methods that do not yet put it to work. */
+/** Whether an expression is this one, holds it, or goes on from it with methods that do not yet put it to work. */
 function isChainFrom(expr: Node, start: Node): boolean {
   if (expr === start) return true;
+  if (expr.kind === "Composite") return expr.elements.some(({ value }) => value === start);
   const method = expr.kind === "Call" && expr.callee.kind === "Selector" ? expr.callee : undefined;
   return (
     method !== undefined && !/^(Build|Complete|Run|Start)/.test(method.name.name) && isChainFrom(method.base, start)

@@ -6,12 +6,23 @@ import { type Type, typeKey } from "../types/type.ts";
 import { enteredBy, resultsOf } from "./calls.ts";
 import { containsKey, elementsOf, keysOf } from "./collections.ts";
 import { hasType, judgeGuards, valuesOfVerdict } from "./conditions.ts";
+import { decodesConfiguration } from "./decoding.ts";
 import { asType } from "./expressions.ts";
 import type { Flow } from "./flow.ts";
 import type { Frame } from "./frame.ts";
 import { concreteTypes, unknownOf } from "./generics.ts";
 import { argumentValues } from "./parameters.ts";
-import { constant, isSaturated, joinTaints, tainted, taintOf, UNTAINTED, unknown, type Value } from "./value.ts";
+import {
+  constant,
+  isSaturated,
+  joinTaints,
+  tainted,
+  taintOf,
+  UNTAINTED,
+  unknown,
+  unknownSetting,
+  type Value,
+} from "./value.ts";
 import { and, MAYBE, NO, taintFrom, UNSURE, USUAL } from "./verdict.ts";
 
 /** How many functions a pointer is followed through. */
@@ -90,6 +101,8 @@ function writtenThrough(flow: Flow, call: Call, pointer: Expr, type: Type, frame
   const { kind } = flow.checker.types.underlying(type);
   if (type.kind !== "pointer" && (kind === "struct" || kind === "foreign" || kind === "unknown")) return [];
   const { frames, terms } = enteredBy(flow, call, frame);
+  if (frames.length === 0 && decodesConfiguration({ func: frame.func, node: call }))
+    return [unknownSetting("a configuration file")];
   if (frames.length === 0 || depth === DEEPEST_POINTER)
     return terms.length > 0 || frames.length > 0 ? unknownOf(flow, type, frame) : [];
   return frames.flatMap((callee) => {
@@ -155,7 +168,20 @@ export function settle(flow: Flow, initial: Value[], writes: PlacedWrite[], type
     if (isSure && (precedes || local.settings.length > 0)) [later, flags.length] = [precedes ? [] : later, 0];
     later.push(...values);
   }
-  return tainted([...first, ...flags, ...later], taint);
+  const isBoundUnseen =
+    flags.length + later.length === 0 &&
+    taintOf(first).settings.length === 0 &&
+    writes.some(({ write }) => isInTable(flow, write, type));
+  return isBoundUnseen ? [unknownSetting("a flag")] : tainted([...first, ...flags, ...later], taint);
+}
+
+/** As in `{"name", &options.enabled}`. If nothing else sets the field, whatever reads that table does. */
+function isInTable({ checker }: Flow, { func, source }: Write, type: Type): boolean {
+  if (source.kind !== "address" || source.holder.kind !== "Composite" || type.kind !== "basic") return false;
+  const isNamed = source.holder.elements.some(({ key, value }) =>
+    [key, value].some((part) => part?.kind === "Literal"),
+  );
+  return isNamed && checker.typeOf(source.holder, func).kind !== "foreign";
 }
 
 /** What is stored when a call fails is a fallback, which must not hide what is stored when it works. */

@@ -42,8 +42,10 @@ function refusesFeature({ op, left, right }: ast.Binary): boolean {
   return op === "&&" && [left, right].some((side) => side.kind === "Unary" && side.op === "!");
 }
 
-/** `os.Exit(0)` and `os.Exit(run())` end one mode of a program. A failure is no guard: a deployed program gets past it. */
+/** `os.Exit(0)`, `os.Exit(run())` and `log.Fatal(run())` end one mode. A failure is no guard: a deployed program gets past it. */
 export function endsWell(expr: ast.Expr): boolean {
-  const [status] = expr.kind === "Call" && lastName(expr.callee) === "Exit" ? expr.args : [];
-  return status?.kind === "Call" || (status?.kind === "Literal" && status.value === "0");
+  const name = expr.kind === "Call" ? lastName(expr.callee) : undefined;
+  const [status] = expr.kind === "Call" ? expr.args : [];
+  if (name === "Fatal") return status?.kind === "Call" && /run|serve|start/i.test(lastName(status.callee) ?? "");
+  return name === "Exit" && (status?.kind === "Call" || (status?.kind === "Literal" && status.value === "0"));
 }

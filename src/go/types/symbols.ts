@@ -151,6 +151,12 @@ export function addressIn({ writes: [first] }: Variable): Ident | Selector | und
   return place?.kind === "Ident" || place?.kind === "Selector" ? place : undefined;
 }
 
+/** Whether an expression is just the name of one of the function's own parameters, or of its receiver. */
+export function isParameter(expr: Expr | undefined, func: Func): boolean {
+  const symbol = expr?.kind === "Ident" ? localSymbol(expr, func) : undefined;
+  return symbol?.kind === "variable" && symbol.func === func && symbol.writes[0]?.source.kind === "argument";
+}
+
 /** Whether the function is `outer` or one of its closures. */
 export function isWithin(func: Func | undefined, outer: Func): boolean {
   return func !== undefined && (func === outer || isWithin(func.parent, outer));
