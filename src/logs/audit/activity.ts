@@ -12,6 +12,8 @@ const MAX_USERS = 10_000;
 const MAX_SIGHTINGS = 100_000;
 const MAX_NAMESPACES = 200;
 const MAX_NAMES = 8;
+const MAX_RECENT = 1000;
+const LONGEST_RECENT = 4000;
 
 /** The requests of one user for one permission in one namespace. */
 export interface Sighting
@@ -48,6 +50,7 @@ export class ActivityLog {
   readonly everyone = new Map<string, Activity | null>();
 
   private readonly tally = new Tally();
+  private readonly recent = new Map<string, Refusal[]>();
   private readonly stages = new Stages();
   private readonly skipped: string[] = [];
   private readonly cuts = new Set<string>();
@@ -113,13 +116,25 @@ export class ActivityLog {
     if (!activity || !event.userAgent.includes(this.userAgent)) return;
     activity.requests += 1;
     if (event.refusal) {
-      for (const refusal of refusalsOf(event)) this.tally.add({ ...refusal, subject: event.user });
+      for (const refusal of this.refusalsIn(event)) this.tally.add(refusal);
       if (event.refusal.decision !== "allow") return;
     }
     this.count(activity, asAuthorized(event));
     // An apply or a PUT that creates its object is checked for create too, and only the status shows it.
     if (event.code === 201 && (event.verb === "patch" || event.verb === "update"))
       this.count(activity, { ...event, verb: "create" });
+  }
+
+  /** A controller that is refused tries again and again, and its message need be read only once. */
+  private refusalsIn(event: AuditEvent): Refusal[] {
+    const { user, code, refusal } = event;
+    const key = JSON.stringify([user, code, keyOf(event), refusal]);
+    const known = this.recent.get(key);
+    if (known) return known;
+    const read = refusalsOf(event).map((one) => ({ ...one, subject: user }));
+    if (this.recent.size >= MAX_RECENT) this.recent.clear();
+    if (key.length < LONGEST_RECENT) this.recent.set(key, read);
+    return read;
   }
 
   /** Undefined for a user who is not wanted. */
