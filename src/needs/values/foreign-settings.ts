@@ -20,5 +20,7 @@ export function foreignSetting(value: Value): string | undefined {
     .replace(/\/v\d+$/, "")
     .split("/")
     .at(-1);
-  return KEEPS_SETTINGS.test(`${last}.${name}`) ? `the setting ${last}.${name}` : undefined;
+  if (!KEEPS_SETTINGS.test(`${last}.${name}`)) return undefined;
+  const [key] = value.kind === "result" ? value.call.args : [];
+  return `the setting ${key?.kind === "Literal" ? key.value : `${last}.${name}`}`;
 }
