@@ -96,9 +96,9 @@ export function readPlace(reader: Reader, place: Place): Reading[] {
     if (!frame) return [];
     framesLeft--;
     const probe = run(frame);
+    const unsplit = (): Reading[] => [{ probe, calls, drafts: madeInRounds(reader, place, probe) }];
     const streak = parent && summary(parent) === summary(probe) ? sameFor + 1 : 0;
-    if (!probe.isAmbiguous || calls.length >= DEEPEST_SPLIT || streak >= 3)
-      return [{ probe, calls, drafts: madeInRounds(reader, place, probe) }];
+    if (!probe.isAmbiguous || calls.length >= DEEPEST_SPLIT || streak >= 3) return unsplit();
     const { callers, open } = flow.memo.ask(
       flow.frameOf(top).memo,
       "callers",
@@ -115,8 +115,7 @@ export function readPlace(reader: Reader, place: Place): Reading[] {
     const fresh = callers.filter(
       ({ func, outcome }) => outcome().level !== NO && func !== top && !calls.some((call) => call.func === func),
     );
-    if (open || fresh.length === 0 || fresh.length > framesLeft)
-      return [{ probe, calls, drafts: madeInRounds(reader, place, probe) }];
+    if (open || fresh.length === 0 || fresh.length > framesLeft) return unsplit();
     return fresh.flatMap(({ func, node, outer }) => {
       const enter = (caller: Frame): Frame | undefined =>
         passes(flow, { func, node }, caller) &&

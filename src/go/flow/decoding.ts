@@ -1,7 +1,7 @@
 // Finds the structs that a decoder may fill, whose fields then hold more than the code assigns to them.
 import type { Call } from "../syntax/ast.ts";
 import type { Checker } from "../types/checker.ts";
-import { type Func, lastName, type Site, type TypeDecl, textOf } from "../types/symbols.ts";
+import { type Func, funcText, lastName, type Site, type TypeDecl } from "../types/symbols.ts";
 import { declOf, type Type } from "../types/type.ts";
 
 const DECODERS = /Unmarshal|Decode|^Process|^Parse|Merge|^Load|^Bind|^Read|^Set(Defaults)?$|^Copy|^FromUnstructured/;
@@ -21,7 +21,7 @@ export class Decoding {
 
   /** Inside a helper that decodes into anything, the type is not to be seen, so it is taken from each call. */
   called(helper: Func, { func, node }: Site<Call>): void {
-    if (!takesAnything(helper) || !/Unmarshal|Decode/.test(textOf({ func: helper, node: helper.node }))) return;
+    if (!takesAnything(helper) || !/Unmarshal|Decode/.test(funcText(helper))) return;
     const written = node.callee.kind === "Index" ? node.callee.indices : [];
     const types = [
       ...written.map((argument) => this.checker.types.resolve(argument, func)),
@@ -52,7 +52,7 @@ export function decodesConfiguration({ func, node }: Site<Call>): boolean {
 
 function readsConfiguration(func: Func): boolean {
   const { name, signature } = func;
-  if (FROM_OUTSIDE.test(textOf({ func, node: func.node }))) return true;
+  if (FROM_OUTSIDE.test(funcText(func))) return true;
   const words = [name, ...(signature?.params ?? []).map((param) => param.name?.name)].join();
   return /(config|settings|options)\w*(file|path)|(load|read|parse|decode)\w*config/i.test(words);
 }

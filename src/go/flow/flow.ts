@@ -8,7 +8,7 @@ import { evaluate } from "./expressions.ts";
 import { Frame } from "./frame.ts";
 import type { Edge, Graph, Vertex } from "./graph.ts";
 import type { Fallbacks, Memo, Table } from "./memo.ts";
-import { distinct, type Result, unknown, type Value } from "./value.ts";
+import { distinct, type FuncValue, type Result, unknown, type Value } from "./value.ts";
 import type { Verdict } from "./verdict.ts";
 
 /** What the user of this folder knows about foreign code. */
@@ -82,6 +82,11 @@ export class Flow implements Context {
       this.frames.set(func, frame);
     }
     return frame;
+  }
+
+  /** The frame that stands for every call of a function value, with what it captured. */
+  runOf({ func, outer }: FuncValue): Frame {
+    return outer?.closure(func) ?? this.frameOf(func);
   }
 
   values(expr: Expr | undefined, frame: Frame): Value[] {

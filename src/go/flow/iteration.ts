@@ -44,7 +44,7 @@ export function helperResult(flow: Flow, name: string, call: Call, frame: Frame)
     case "lo.Map":
     case "lo.FilterMap": {
       const results = arg(1).flatMap((mapper) =>
-        mapper.kind === "func" ? returned(flow, runOf(flow, mapper), 0) : unknown(),
+        mapper.kind === "func" ? returned(flow, flow.runOf(mapper), 0) : unknown(),
       );
       return [holding(results, arg(0))];
     }
@@ -58,13 +58,9 @@ export function helperResult(flow: Flow, name: string, call: Call, frame: Frame)
   }
 }
 
-function runOf(flow: Flow, { func, outer }: FuncValue): Frame {
-  return outer?.closure(func) ?? flow.frameOf(func);
-}
-
 /** What a function gives when it is ranged over: whatever it passes to its `yield`. */
 export function yielded(flow: Flow, iterator: FuncValue): Entry[] | undefined {
-  const run = runOf(flow, iterator);
+  const run = flow.runOf(iterator);
   return usesOfParameter(flow.checker.bodyOf(iterator.func), 0)?.map(({ func, node }) => {
     const given = (position: number): Value[] =>
       node.kind === "Call" ? flow.values(node.args.at(position), run.related(func) ?? flow.frameOf(func)) : [unknown()];

@@ -8,7 +8,7 @@ import type { Flow } from "./flow.ts";
 import { valueCallsTo } from "./parameters.ts";
 import { whenKeptIsUsed } from "./uses.ts";
 import { isNil, taintOf } from "./value.ts";
-import { ALWAYS, NO, SOMETIMES, some, UNSURE, type Verdict, verdict } from "./verdict.ts";
+import { ALWAYS, bySettingsOnly, NO, SOMETIMES, some, UNSURE, type Verdict, verdict } from "./verdict.ts";
 
 /** Whether the function that is mentioned at a place is called. `reaches` judges other places. */
 export function isMentionCalled(
@@ -36,7 +36,7 @@ function isArgumentCalled(flow: Flow, { func, node: call }: Site<Call>, argument
   const uses = usesOfParameter(flow.checker.bodyOf(callee.func), call.args.indexOf(argument as Expr));
   if (!uses?.length || uses.some((use) => use.func !== callee.func)) return ALWAYS;
   const outcome = some(uses, (use) => judgeSite(flow, use, frame.enter(call, callee.func, undefined)));
-  return outcome.level <= UNSURE && outcome.settings.length > 0 ? outcome : ALWAYS;
+  return bySettingsOnly(outcome);
 }
 
 /** A function that is kept in a table, such as constructors by name, runs only if its entry is ever chosen. */

@@ -1,6 +1,6 @@
 import type { Call } from "../syntax/ast.ts";
 import { callGiven } from "../types/body.ts";
-import type { Func, Site } from "../types/symbols.ts";
+import { type Func, funcText, type Site } from "../types/symbols.ts";
 import { declOf, type Type, typeKey } from "../types/type.ts";
 import { receiversOf, resultsOf } from "./calls.ts";
 import { variadic } from "./collections.ts";
@@ -79,9 +79,10 @@ function isPlainStruct(flow: Flow, type: Type): boolean {
 }
 
 /** A method that starts with `if x == nil { return }` is meant to be called on a part that is switched off. */
-function testsReceiver({ node, file }: Func): boolean {
+function testsReceiver(method: Func): boolean {
+  const { node } = method;
   const name = node.kind === "FuncDecl" ? node.receiver?.name?.name : undefined;
-  return name !== undefined && file.text.slice(node.start, node.end).includes(`if ${name} == nil`);
+  return name !== undefined && funcText(method).includes(`if ${name} == nil`);
 }
 
 function passed(flow: Flow, callee: Func, index: number, type: Type, call: Call, caller: Frame): Value[] {

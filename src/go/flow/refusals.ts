@@ -6,7 +6,7 @@ import { truthOf } from "./conditions.ts";
 import type { Flow } from "./flow.ts";
 import type { Frame } from "./frame.ts";
 import { gather } from "./gather.ts";
-import { ALWAYS, every, MAYBE, not, type Verdict } from "./verdict.ts";
+import { ALWAYS, bySettingsOnly, every, not, type Verdict } from "./verdict.ts";
 
 const STEPS_FOR_SWITCH = 250;
 
@@ -21,7 +21,7 @@ export function pastRefusals(flow: Flow, guards: Guard[], frame: Frame): Verdict
     const open = parts.filter((node) => !asserted.has(textOf({ func, node })));
     if (open.length === parts.length) return ALWAYS;
     const outcome = not(flow.memo.briefly(STEPS_FOR_SWITCH, () => every(open, (part) => truthOf(flow, part, frame))));
-    return outcome.level < MAYBE && outcome.settings.length > 0 ? outcome : ALWAYS;
+    return bySettingsOnly(outcome);
   });
 }
 

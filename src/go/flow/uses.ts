@@ -1,20 +1,19 @@
 // Some things are made in any case, and put to work only under a setting: `informer := …; if on { informer.Run() }`.
 import type { Node } from "../syntax/ast.ts";
 import { guardsAt } from "../types/guard.ts";
-import { spans, type Variable } from "../types/symbols.ts";
+import { declaredWith, spans, type Variable } from "../types/symbols.ts";
 import { judgeGuards } from "./conditions.ts";
 import type { Flow } from "./flow.ts";
 import type { Frame } from "./frame.ts";
-import { ALWAYS, MAYBE, some, UNSURE, type Verdict } from "./verdict.ts";
+import { ALWAYS, bySettingsOnly, MAYBE, some, type Verdict } from "./verdict.ts";
 
 /** Whether the variable that is declared with this expression is used afterwards. */
 export function whenKeptIsUsed(flow: Flow, node: Node, frame: Frame): Verdict {
-  const holds = ({ writes: [first] }: Variable): boolean =>
-    first?.source.kind === "expr" && first.source.index === 0 && isChainFrom(first.source.expr, node);
-  for (const namesakes of frame.func.names.values())
-    for (const { symbol } of namesakes)
-      if (symbol.kind === "variable" && holds(symbol)) return whenUsed(flow, symbol, node.end, frame);
-  return ALWAYS;
+  const holder = declaredWith(
+    frame.func,
+    (source) => source.kind === "expr" && source.index === 0 && isChainFrom(source.expr, node),
+  );
+  return holder ? whenUsed(flow, holder, node.end, frame) : ALWAYS;
 }
 
 /** Whether an expression is this one, holds it, or goes on from it with methods that do not yet put it to work. */
@@ -40,5 +39,5 @@ export function whenUsed(flow: Flow, variable: Variable, offset: number, frame: 
     const reached = judgeGuards(flow, later, frame);
     return reached.level >= MAYBE ? ALWAYS : reached;
   });
-  return outcome.level <= UNSURE && outcome.settings.length > 0 ? outcome : ALWAYS;
+  return bySettingsOnly(outcome);
 }

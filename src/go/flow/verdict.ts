@@ -63,6 +63,11 @@ export function some<T>(items: Iterable<T>, judge: (item: T) => Verdict): Verdic
   return result;
 }
 
+/** Keeps a verdict only if settings rule the code out or leave it open. Run-time data is no obstacle. */
+export function bySettingsOnly(outcome: Verdict): Verdict {
+  return outcome.level <= UNSURE && outcome.settings.length > 0 ? outcome : ALWAYS;
+}
+
 /** What a verdict passes on to the values that it chooses between. */
 export function taintFrom({ level, settings }: Verdict): Taint {
   return settings.length === 0 ? UNTAINTED : { settings, unsure: level === UNSURE };

@@ -134,14 +134,17 @@ export function localSymbol({ name, start }: Ident, scope: Scope): GoSymbol | un
   return undefined;
 }
 
+/** The first of a function's variables whose declaration stores what is looked for. */
+export function declaredWith(func: Func, isWanted: (source: Source) => boolean): Variable | undefined {
+  for (const namesakes of func.names.values())
+    for (const { symbol } of namesakes)
+      if (symbol.kind === "variable" && symbol.writes[0] && isWanted(symbol.writes[0].source)) return symbol;
+  return undefined;
+}
+
 /** The variable that a `range` loop over this collection declares for its keys or its elements. */
 export function loopVariable(func: Func, part: "key" | "element", collection: Expr): Variable | undefined {
-  for (const namesakes of func.names.values())
-    for (const { symbol } of namesakes) {
-      const source = symbol.kind === "variable" ? symbol.writes[0]?.source : undefined;
-      if (symbol.kind === "variable" && source?.kind === part && source.collection === collection) return symbol;
-    }
-  return undefined;
+  return declaredWith(func, (source) => source.kind === part && source.collection === collection);
 }
 
 /** The field or variable `x`, for a variable that is declared as `p := &x`. */
@@ -168,6 +171,10 @@ export function spans(node: { start: number; end: number }, offset: number): boo
 
 export function textOf({ func, node }: Site): string {
   return func.file.text.slice(node.start, node.end);
+}
+
+export function funcText(func: Func): string {
+  return textOf({ func, node: func.node });
 }
 
 /** The last name in `f`, `a.b.f` or `f[T]`. */

@@ -1,7 +1,7 @@
 // Signs that a finalizer is taken off in a way that is not followed. Where there is one, "nothing removes it" is not said.
 import type { Flow } from "../../go/flow/flow.ts";
 import type { Call } from "../../go/syntax/ast.ts";
-import { type Site, textOf } from "../../go/types/symbols.ts";
+import { funcText, type Site, textOf } from "../../go/types/symbols.ts";
 import { isModelled } from "../libraries/index.ts";
 import { isStandard } from "../policy.ts";
 import { ADDS, REMOVES } from "./edits.ts";
@@ -19,7 +19,7 @@ export function mayRemoveUnseen(flow: Flow): boolean {
 
 /** A finalizer that is applied goes when the object is next applied without it. */
 export function isApplied(way: Site[]): boolean {
-  return way.some(({ func }) => APPLIES.test(textOf({ func, node: func.node })));
+  return way.some(({ func }) => APPLIES.test(funcText(func)));
 }
 
 /** A package that this program does not import may be run by another. */

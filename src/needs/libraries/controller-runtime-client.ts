@@ -3,7 +3,7 @@
 import { judgeSite } from "../../go/flow/conditions.ts";
 import type { Value } from "../../go/flow/value.ts";
 import { MAYBE } from "../../go/flow/verdict.ts";
-import { type Func, lastName } from "../../go/types/symbols.ts";
+import { type Func, funcText, lastName } from "../../go/types/symbols.ts";
 import { declOf } from "../../go/types/type.ts";
 import type { Scope } from "../../model/need.ts";
 import { each, LIST_WATCH, type Library, type Model } from "../library.ts";
@@ -117,7 +117,7 @@ function mayHideNamespace({ flow }: Probe, option: Value): boolean {
   if (option.kind === "result") return !pathOf(option).startsWith(CONTROLLER_RUNTIME);
   // The project may have an option of its own.
   const apply = declOf(option.type)?.methods.get("ApplyToList");
-  if (apply) return apply.file.text.slice(apply.node.start, apply.node.end).includes("Namespace");
+  if (apply) return funcText(apply).includes("Namespace");
   return typeName(option).endsWith("Options") && isLent(flow, option);
 }
 

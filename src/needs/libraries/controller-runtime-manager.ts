@@ -1,5 +1,5 @@
 // What controller-runtime's manager and controllers request on their own: watches, the leader's lock, metrics reviews.
-import { compare } from "../../go/flow/operators.ts";
+import { isTrue } from "../../go/flow/conditions.ts";
 import { constant, type Value } from "../../go/flow/value.ts";
 import { chosenBy, NO } from "../../go/flow/verdict.ts";
 import { each, LIST_WATCH, type Library } from "../library.ts";
@@ -100,7 +100,7 @@ function newManager(probe: Probe): void {
 function elect(probe: Probe, option: (name: string) => Value[]): void {
   const { flow } = probe;
   const enabled = option("LeaderElection").map((value) => (isUnset(value) ? constant(false, value.taint) : value));
-  const when = compare(flow, "==", enabled, [constant(true)]);
+  const when = isTrue(flow, enabled);
   if (when.level === NO || option("LeaderElectionResourceLockInterface").some((value) => !isUnset(value))) return;
   if (option("LeaderElectionConfig").some((config) => isElsewhere(probe, config) && !isUnset(config))) return;
   const minor = probe.minor(CONTROLLER_RUNTIME);

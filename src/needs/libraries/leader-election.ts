@@ -1,6 +1,6 @@
 import { runs } from "../../go/flow/conditions.ts";
 import { taintOf, type Value } from "../../go/flow/value.ts";
-import { ALWAYS, some, UNSURE, type Verdict } from "../../go/flow/verdict.ts";
+import { bySettingsOnly, some, type Verdict } from "../../go/flow/verdict.ts";
 import { each, type Library, type Model } from "../library.ts";
 import type { Probe, Request, Target } from "../probe.ts";
 import { isElsewhere } from "../values/clusters.ts";
@@ -52,7 +52,7 @@ function lock(probe: Probe, kinds: (string | undefined)[], namespace: Value[], n
 function whenElecting({ flow }: Probe): Verdict {
   const elections = ["RunOrDie", "NewLeaderElector"].flatMap((name) => flow.graph.foreignCalls.get(name));
   const outcome = some(elections, (site) => runs(flow, site));
-  return outcome.level <= UNSURE && outcome.settings.length > 0 ? outcome : ALWAYS;
+  return bySettingsOnly(outcome);
 }
 
 function newLock(probe: Probe): void {

@@ -3,7 +3,7 @@ import { returned } from "../../go/flow/calls.ts";
 import { elementsOf, entriesOf, keysOf } from "../../go/flow/collections.ts";
 import type { Flow } from "../../go/flow/flow.ts";
 import { isNil, type Result, type Value } from "../../go/flow/value.ts";
-import { isWithin } from "../../go/types/symbols.ts";
+import { funcText, isWithin } from "../../go/types/symbols.ts";
 import type { Need, Scope } from "../../model/need.ts";
 import type { Probe, Target } from "../probe.ts";
 import { isLent } from "./lent.ts";
@@ -74,8 +74,7 @@ function findCaches(probe: Probe, manager: Value | undefined): Cache[] {
 /** The options with which a `NewClient` or `NewCache` function calls the library's own, if that is all it returns. */
 export function optionsPassedOn(flow: Flow, factory: Value): Value[] {
   if (factory.kind !== "func") return [];
-  const frame = factory.outer?.closure(factory.func) ?? flow.frameOf(factory.func);
-  const made = returned(flow, frame, 0);
+  const made = returned(flow, flow.runOf(factory), 0);
   const options = made.flatMap((value) =>
     isResult(value, "New") && pathOf(value).startsWith(CONTROLLER_RUNTIME) ? argOf(flow, value, 1) : [value],
   );
@@ -88,10 +87,8 @@ function hidesScope({ flow }: Probe, newCache: Value): boolean {
   const touched = ["Namespace", "Namespaces", "DefaultNamespaces", "ByObject", "SelectorsByObject"].flatMap((name) =>
     flow.graph.fieldWrites.get(name),
   );
-  const { file, node } = newCache.func;
   return (
-    touched.some(({ func }) => isWithin(func, newCache.func)) ||
-    /Namespace|Options\{/.test(file.text.slice(node.start, node.end))
+    touched.some(({ func }) => isWithin(func, newCache.func)) || /Namespace|Options\{/.test(funcText(newCache.func))
   );
 }
 

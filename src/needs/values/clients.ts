@@ -1,6 +1,7 @@
 import { elementsOf } from "../../go/flow/collections.ts";
 import { select } from "../../go/flow/fields.ts";
 import type { Result, Value } from "../../go/flow/value.ts";
+import { funcText } from "../../go/types/symbols.ts";
 import { declOf, nameOf } from "../../go/types/type.ts";
 import type { Probe, Target } from "../probe.ts";
 import { type Cache, CONTROLLER_RUNTIME, cachesOf, isSameResource, optionsPassedOn } from "./caches.ts";
@@ -128,7 +129,7 @@ function managerClient({ flow }: Probe, cache: Cache): Client {
   if (!factory || (factory.kind === "foreign" && factory.path.startsWith(CONTROLLER_RUNTIME)))
     return { kind: "cached", cache, optOuts };
   if (factory.kind !== "func") return { kind: "unknown" };
-  const text = factory.func.file.text.slice(factory.func.node.start, factory.func.node.end);
+  const text = funcText(factory.func);
   if (/\.Cache(\.Reader)? = nil/.test(text)) return { kind: "live" };
   const [first, ...others] = factory.func.signature?.params.map(({ name }) => name?.name ?? "_") ?? [];
   const carrier = others.length === 1 ? others[0] : first;

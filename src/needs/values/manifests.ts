@@ -108,7 +108,7 @@ function rulesIn(document: string): PolicyRule[] {
 export function filesystemsBehind({ flow }: Reader, readers: Value[]): Value[] {
   const owners = readers.flatMap((reader) => {
     if (reader.kind !== "func") return parentOf(reader) ?? [];
-    const frame = reader.outer?.closure(reader.func) ?? flow.frameOf(reader.func);
+    const frame = flow.runOf(reader);
     return flow.checker
       .bodyOf(reader.func)
       .calls.flatMap((call) => (lastName(call.callee) === "ReadFile" ? receiversOf(flow, call, frame) : []));
