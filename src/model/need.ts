@@ -92,6 +92,8 @@ export interface ProgramNeeds {
   /** Every reachable client call, resolved or not. */
   calls: Location[];
   finalizers: FinalizerUse[];
+  /** What any subcommand does with finalizers, chosen or not. That takes an analysis of the whole program. */
+  otherFinalizers?(): FinalizerUse[];
   /** One of the needs, after a closer look at what guards it. That takes more analysis, so it is for those not met. */
   reconsider?(need: Need): Need;
 }

@@ -1,17 +1,23 @@
 import { analyze } from "../go/flow/analysis.ts";
+import { entryOf } from "../go/flow/entry.ts";
+import type { Models } from "../go/flow/flow.ts";
+import type { Graph } from "../go/flow/graph.ts";
 import { buildGraph } from "../go/flow/graph-builder.ts";
+import type { GoModule } from "../go/program/module.ts";
 import type { GoRepository } from "../go/program/repository.ts";
+import { CommandGraphs } from "../go/settings/commands.ts";
 import { perLaunch } from "../go/settings/per-launch.ts";
 import type { Launch } from "../go/settings/settings.ts";
 import { Checker } from "../go/types/checker.ts";
 import { Names } from "../go/types/names.ts";
 import type { KnownApis } from "../model/apis.ts";
+import type { FinalizerUse } from "../model/finalizer.ts";
 import type { Need, ProgramNeeds } from "../model/need.ts";
 import type { Invocation, Program } from "../model/program.ts";
 import { type Collected, collectNeeds } from "./collect.ts";
 import { Finalizers } from "./finalizers/collect.ts";
 import { Kinds } from "./kinds/kinds.ts";
-import { CALLBACKS, readingPolicy } from "./policy.ts";
+import { CALLBACKS, mayLeadToRequests, readingPolicy } from "./policy.ts";
 import { type Place, placesOf } from "./probes.ts";
 import { SecondLook } from "./second-look.ts";
 import { type Retry, withSwitchedOff } from "./switched-off.ts";
@@ -20,6 +26,13 @@ import { kubernetesModels } from "./values/models.ts";
 import { NAMESPACE_FILE } from "./values/namespaces.ts";
 import { withWatchedScopes } from "./watched.ts";
 
+interface Outline {
+  module: GoModule;
+  models: Models;
+  graphs: CommandGraphs;
+}
+
+/** One program, with one choice of subcommands. */
 interface Prepared {
   needsUnder(launch: Launch | undefined, open: boolean): Collected;
   retry: Retry;
@@ -31,7 +44,8 @@ interface Prepared {
 export class Analyzer {
   private readonly checker: Checker;
   private readonly kinds: Kinds;
-  private readonly programs = new Map<string, Prepared>();
+  private readonly outlines = new Map<string, Outline>();
+  private readonly commands = new Map<Graph, Prepared>();
 
   constructor(
     private readonly repository: GoRepository,
@@ -45,11 +59,11 @@ export class Analyzer {
 
   /** With no invocation, what the program needs under any settings. */
   needsOf(program: Program, invocation?: Invocation): ProgramNeeds {
-    const prepared = this.prepare(program);
     const launch = invocation && {
       ...invocation,
       files: { ...invocation.files, [NAMESPACE_FILE]: invocation.namespace },
     };
+    const prepared = this.commandOf(program, launch);
     const possible = prepared.needsUnder(launch, true);
     const actual = launch ? prepared.needsUnder(launch, false) : possible;
     const { needs, boundRoles, unresolved, calls } = launch
@@ -57,18 +71,38 @@ export class Analyzer {
       : possible;
     const reconsider =
       launch && ((need: Need): Need => prepared.secondLook.at(need, actual.ways.get(need.gate), launch));
-    return { needs, boundRoles, unresolved, calls, finalizers: prepared.finalizers.under(launch), reconsider };
+    const finalizers = prepared.finalizers.under(launch);
+    const ofAnyCommand = (): FinalizerUse[] => this.commandOf(program, undefined).finalizers.under(undefined);
+    const otherFinalizers = this.outlineOf(program).graphs.hasSubcommands ? ofAnyCommand : undefined;
+    return { needs, boundRoles, unresolved, calls, finalizers, otherFinalizers, reconsider };
   }
 
-  /** Does the part of the work that no setting bears on. */
-  prepare({ path }: Program): Prepared {
-    const known = this.programs.get(path);
+  /** Does the part of the work that no argument bears on. */
+  prepare(program: Program): void {
+    if (!this.outlineOf(program).graphs.hasSubcommands) this.commandOf(program, undefined);
+  }
+
+  private outlineOf({ path }: Program): Outline {
+    const known = this.outlines.get(path);
     if (known) return known;
+    const { checker } = this;
     const main = this.repository.packageAt(path);
     if (!main) throw new Error(`${path} holds no Go package`);
-    const graph = buildGraph(this.checker, main, CALLBACKS);
-    const analysis = analyze(this.checker, graph, kubernetesModels(this.kinds, main.module));
-    const reader = { flow: analysis.flow, kinds: this.kinds, module: main.module };
+    const entry = entryOf(checker.names, main, mayLeadToRequests);
+    const models = kubernetesModels(this.kinds, main.module);
+    const graphs = new CommandGraphs(checker, models, (leftOut) => buildGraph(checker, entry, CALLBACKS, leftOut));
+    const outline = { module: main.module, models, graphs };
+    this.outlines.set(path, outline);
+    return outline;
+  }
+
+  private commandOf(program: Program, launch: Launch | undefined): Prepared {
+    const { module, models, graphs } = this.outlineOf(program);
+    const graph = graphs.under(launch);
+    const known = this.commands.get(graph);
+    if (known) return known;
+    const analysis = analyze(this.checker, graph, models);
+    const reader = { flow: analysis.flow, kinds: this.kinds, module };
     const places = placesOf(analysis.flow);
     const finalizers = new Finalizers(analysis, reader, places);
     const { settings } = analysis.flow;
@@ -89,7 +123,7 @@ export class Analyzer {
       return collectNeeds(analysis, reader, some, true).needs;
     };
     const prepared = { needsUnder, retry, secondLook: new SecondLook(analysis), finalizers };
-    this.programs.set(path, prepared);
+    this.commands.set(graph, prepared);
     return prepared;
   }
 }

@@ -97,7 +97,7 @@ export function collectNeeds(
     finalizers: [],
   };
   for (const place of places) {
-    const reach = areRequests ? analysis.liveness.at(place) : analysis.command.of(place.func);
+    const reach = areRequests ? analysis.liveness.at(place) : ALWAYS;
     if (reach.level === NO) found.ruledOutBy.set(lineOf(locationOf(place)), reach.settings);
     else for (const reading of readPlace(reader, place)) addReading(found, analysis, place, reading);
   }

@@ -18,6 +18,10 @@ export function isStandard(importPath: string): boolean {
   return !/^[^/]*\./.test(importPath);
 }
 
+export function mayLeadToRequests(importPath: string): boolean {
+  return /k8s\.io\/|knative\.dev\/|\/clientset\b/.test(importPath) || isModelled(importPath);
+}
+
 function isGeneratedClient({ generator }: GoPackage): boolean {
   return generator !== undefined;
 }
@@ -64,7 +68,6 @@ function isCalled(name: string, method: Func): boolean {
 
 export const CALLBACKS: CallbackPolicy = {
   isCalled,
-  matters: (path) => /k8s\.io\/|knative\.dev\/|\/clientset\b/.test(path) || isModelled(path),
   isKnown: (path) =>
     isStandard(path) ||
     (isModelled(path) && !path.startsWith("k8s.io/apiserver")) ||

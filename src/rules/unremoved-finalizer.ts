@@ -10,8 +10,12 @@ import { type Added, addsOf, kindName, programsOf, writtenOn } from "./teardown/
 export const unremovedFinalizer: Rule = draftingRule(
   { name: "unremoved-finalizer", category: "teardown", summary: "A finalizer that nothing removes" },
   (survey) => {
-    const uses = programsOf(survey).flatMap(({ finalizers }) => finalizers);
-    const isRemoved = (added: Added): boolean => !added.finalizer || uses.some((use) => mayRemove(use, added));
+    const programs = programsOf(survey);
+    const removes = (added: Added, uses: FinalizerUse[] = []): boolean => uses.some((use) => mayRemove(use, added));
+    const isRemoved = (added: Added): boolean =>
+      !added.finalizer ||
+      programs.some(({ finalizers }) => removes(added, finalizers)) ||
+      programs.some(({ otherFinalizers }) => removes(added, otherFinalizers?.()));
     const inCode = survey.workloads.flatMap((workload) =>
       addsOf(workload)
         .filter((use) => !use.othersMayRemove && !isRemoved(use))

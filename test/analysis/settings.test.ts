@@ -243,6 +243,11 @@ testOperators({
     main: `if loadConfig("/etc/rules").Pods { ${POD} }`,
     needs: ["create pods (unsure)"],
   },
+  "a report on a configuration is none": {
+    go: 'type ConfigReport struct{ Stale bool `json:"stale"` }',
+    main: `report := ConfigReport{}; if report.Stale { ${POD} }`,
+    needs: ["create pods"],
+  },
   "a field of a custom resource is no guard": {
     reconcile: `if widget.Spec.Exposed { r.Create(ctx, &corev1.Service{}) }`,
     needs: ["create services"],
@@ -275,6 +280,18 @@ testOperators({
     main: `root := &cobra.Command{Use: "operator"}; root.AddCommand(serve(ctx, c), migrate(ctx, c)); root.Execute()`,
     args: ["serve"],
     needs: ["create pods"],
+  },
+  "the root command's own action, when no subcommand is named": {
+    main: `root := &cobra.Command{Use: "operator", Run: func(*cobra.Command, []string) { ${POD} }}
+      root.AddCommand(&cobra.Command{Use: "migrate", Run: func(*cobra.Command, []string) { ${JOB} }}); root.Execute()`,
+    args: ["--verbose"],
+    needs: ["create pods"],
+  },
+  "but not when one is": {
+    main: `root := &cobra.Command{Use: "operator", Run: func(*cobra.Command, []string) { ${POD} }}
+      root.AddCommand(&cobra.Command{Use: "migrate", Run: func(*cobra.Command, []string) { ${JOB} }}); root.Execute()`,
+    args: ["migrate"],
+    needs: ["create jobs"],
   },
   "subcommands kept in variables": {
     go: `var c client.Client

@@ -116,9 +116,14 @@ function fromOutside(flow: Flow, owner: Type, field: StructField): { values: Val
     !flow.models.isData(field) &&
     (isConverted ||
       (decl && flow.graph.decoded.get(decl)) ||
-      /Config|Options|Settings/i.test(`${decl?.name} ${field.scope.file.package.name}`));
+      looksLikeConfiguration(decl?.name ?? "", field.scope.file.package.name));
   const taint = isConfiguration ? { settings: [`the configuration field ${field.name}`], unsure: true } : UNTAINTED;
   return { values: [unknown(field.type, taint)], replaces: false };
+}
+
+/** A report on a configuration is run-time data. */
+function looksLikeConfiguration(typeName: string, packageName: string): boolean {
+  return /Config|Options|Settings/i.test(`${typeName} ${packageName}`) && !/Report|Status|Result/.test(typeName);
 }
 
 /** Generated code, which is not read, fills the internal form of a configuration. Nothing else then sets its fields. */

@@ -1,12 +1,12 @@
-import type { GoPackage } from "../program/package.ts";
 import { taggedCommands } from "../settings/tags.ts";
 import type { Call, Composite, Expr, Ident, Node, Selector } from "../syntax/ast.ts";
+import { bodyWithout } from "../types/body.ts";
 import type { Callee, Checker } from "../types/checker.ts";
 import { libraryBehind } from "../types/library.ts";
 import { type Func, lastName, type Site, type TypeDecl, type Write } from "../types/symbols.ts";
 import { declOf, nameOf, pointee, type Type, typeKey } from "../types/type.ts";
 import { Decoding } from "./decoding.ts";
-import { distantPackages, importClosure } from "./distant.ts";
+import type { Entry } from "./entry.ts";
 import { type Edge, Graph, Index, type Vertex } from "./graph.ts";
 
 /** Which methods foreign code calls on the values that it is given. */
@@ -15,8 +15,6 @@ export interface CallbackPolicy {
   isCalled(name: string, method: Func): boolean;
   /** Whether a package calls no methods but those. Any other package may call every exported one. */
   isKnown(importPath: string): boolean;
-  /** Whether the calls into a package are what the analysis is after. */
-  matters(importPath: string): boolean;
 }
 
 const SERVES = /^Register\w+Server$/;
@@ -29,13 +27,15 @@ interface MethodUse extends Site {
   kind: "dispatch" | "guess" | "reference";
 }
 
+/** The parts of a function that are not searched, given what first led to it. */
+export type LeftOut = (func: Func, from: Vertex | undefined) => Node[];
+
 /** Finds what a `main` reaches. A call through an interface goes to the types that reached code makes. */
-export function buildGraph(checker: Checker, main: GoPackage, callbacks: CallbackPolicy): Graph {
-  return new GraphBuilder(checker, callbacks).build(main);
+export function buildGraph(checker: Checker, entry: Entry, callbacks: CallbackPolicy, leftOut: LeftOut): Graph {
+  return new GraphBuilder(checker, new Graph(entry.packages), callbacks, leftOut).build(entry.roots);
 }
 
 class GraphBuilder {
-  private readonly graph = new Graph();
   private readonly decoding: Decoding;
   private readonly queue: Vertex[] = [];
   private readonly madeTypes: TypeDecl[] = [];
@@ -47,21 +47,15 @@ class GraphBuilder {
 
   constructor(
     private readonly checker: Checker,
+    private readonly graph: Graph,
     private readonly callbacks: CallbackPolicy,
+    private readonly leftOut: LeftOut,
   ) {
     this.decoding = new Decoding(checker, this.graph.decoded);
   }
 
-  build(main: GoPackage): Graph {
-    const { names } = this.checker;
-    const { packages } = this.graph;
-    const imports = importClosure(names, main);
-    const distant = distantPackages(imports, this.callbacks.matters);
-    for (const found of imports.keys()) if (!distant.has(found)) packages.add(found);
-    const entry = names.scopeOf(main).members.get("main");
-    const initializers = [...packages].flatMap((found) => names.initializersOf(found));
-    for (const to of entry?.kind === "func" ? [entry, ...initializers] : initializers)
-      this.link({ kind: "root", from: undefined, node: undefined, to });
+  build(roots: Func[]): Graph {
+    for (const to of roots) this.link({ kind: "root", from: undefined, node: undefined, to });
     let next = 0;
     while (next < this.queue.length) {
       for (; next < this.queue.length; next++) this.visit(this.queue[next] as Vertex);
@@ -81,7 +75,9 @@ class GraphBuilder {
       return;
     }
     if (!this.graph.packages.has(vertex.file.package)) return;
-    const body = this.checker.bodyOf(vertex);
+    const leftOut = this.leftOut(vertex, this.graph.incoming.get(vertex)[0]?.from);
+    if (leftOut.includes(vertex.node)) return;
+    const body = bodyWithout(this.checker.bodyOf(vertex), leftOut);
     for (const node of body.calls) this.visitCall({ func: vertex, node });
     for (const node of body.composites) this.visitLiteral({ func: vertex, node });
     for (const node of body.mentions) this.visitMention({ func: vertex, node });

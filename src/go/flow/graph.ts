@@ -45,10 +45,8 @@ export class Index<Key, Item> {
   }
 }
 
-/** The code that a `main` can reach, whatever its settings, indexed for the questions that value flow asks. */
+/** The code that a command can reach, whatever its settings, indexed for the questions that value flow asks. */
 export class Graph {
-  /** The import closure, as far as it is searched for calls. */
-  readonly packages = new Set<GoPackage>();
   /** In the order found, so the first edge lies on a shortest path from `main`. */
   readonly incoming = new Index<Vertex, Edge>();
   /** Calls that may go to foreign code, by the name of the function or method. */
@@ -72,4 +70,7 @@ export class Graph {
   /** Calls of `delete`, by the type key of the map. */
   readonly deletions = new Index<string, Site<Call>>();
   readonly globalWrites = new Index<Variable, Write>();
+
+  /** `packages` is the import closure, as far as it is searched for calls. */
+  constructor(readonly packages: ReadonlySet<GoPackage>) {}
 }

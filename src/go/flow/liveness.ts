@@ -3,8 +3,8 @@ import { declOf } from "../types/type.ts";
 import { enteredBy, receiversOf } from "./calls.ts";
 import { judgeSite } from "./conditions.ts";
 import type { Flow, Reach } from "./flow.ts";
-import type { Edge, Graph, Vertex } from "./graph.ts";
-import type { Fallbacks, Memo, Table } from "./memo.ts";
+import type { Edge, Vertex } from "./graph.ts";
+import type { Fallbacks, Table } from "./memo.ts";
 import { isMentionCalled } from "./mentions.ts";
 import { isNil } from "./value.ts";
 import { ALWAYS, and, NEVER, NO, or, SOMETIMES, UNSURE, type Verdict, verdict } from "./verdict.ts";
@@ -19,37 +19,31 @@ const NOWHERE: Arrival = { outcome: NEVER, edge: undefined };
 const SOMEHOW: Arrival = { outcome: SOMETIMES, edge: undefined };
 const UNDECIDED: Fallbacks<Verdict> = { cycle: SOMETIMES, cut: SOMETIMES };
 
-export interface LivenessOptions {
-  memo: Memo;
-  graph: Graph;
-  /** Whether a place belongs to a subcommand that was not chosen. */
-  isLeftOut: (site: Site) => boolean;
-  /** Decides the guards. With none, only subcommands count. */
-  flow?: () => Flow;
-  /** Answers for the callers. With none, the search goes all the way up to `main`. */
-  above?: Reach;
-  /** A way this certain ends the search for a better one. */
-  enough: number;
-}
-
 /** Which functions run with the current settings: those with a way from `main` that no guard rules out. */
 export class Liveness implements Reach {
   private readonly table: Table = new Map();
 
-  constructor(private readonly options: LivenessOptions) {}
+  constructor(
+    /** Decides the guards. It is made later, since it needs a view of what runs itself. */
+    private readonly flow: () => Flow,
+    /** A way this certain ends the search for a better one. */
+    private readonly enough: number,
+    /** Answers for the callers. With none, the search goes all the way up to `main`. */
+    private readonly above?: Reach,
+  ) {}
 
   of(vertex: Vertex): Verdict {
     return this.arrival(vertex).outcome;
   }
 
   at(site: Site): Verdict {
-    const running = (this.options.above ?? this).of(site.func);
+    const running = (this.above ?? this).of(site.func);
     return running.level === NO ? running : and(running, this.within(site));
   }
 
   along(edge: Edge): Verdict {
     const { from, node, through } = edge;
-    const above = this.options.above ?? this;
+    const above = this.above ?? this;
     if (!from) return ALWAYS;
     const outcome = from.kind === "func" && node ? this.at({ func: from, node }) : above.of(from);
     if (outcome.level === NO) return outcome;
@@ -64,7 +58,7 @@ export class Liveness implements Reach {
     const seen = new Set<Vertex>();
     for (let at: Vertex | undefined = vertex; at && !seen.has(at); ) {
       seen.add(at);
-      const edge: Edge | undefined = this.arrival(at).edge ?? this.options.graph.incoming.get(at)[0];
+      const edge: Edge | undefined = this.arrival(at).edge ?? this.flow().graph.incoming.get(at)[0];
       if (edge) path.unshift(edge);
       at = edge?.from;
     }
@@ -72,7 +66,8 @@ export class Liveness implements Reach {
   }
 
   private arrival(vertex: Vertex): Arrival {
-    const { memo, graph, above, enough } = this.options;
+    const { memo, graph } = this.flow();
+    const { above, enough } = this;
     // Recursion is no way into a function. With `above`, though, a cycle comes from a guard and says nothing.
     return memo.ask(this.table, vertex, { cycle: above ? SOMEHOW : NOWHERE, cut: SOMEHOW }, () => {
       let best = NOWHERE;
@@ -86,27 +81,23 @@ export class Liveness implements Reach {
   }
 
   private within(site: Site): Verdict {
-    const flow = this.options.flow?.();
-    if (this.options.isLeftOut(site)) return NEVER;
-    if (!flow) return ALWAYS;
+    const flow = this.flow();
     return flow.memo.ask(flow.table, site.node, UNDECIDED, () => judgeSite(flow, site, flow.frameOf(site.func)));
   }
 
   /** How far an edge that is no call of its own leads to one. */
   private isCalled({ kind, from, node, to }: Edge): Verdict {
-    const flow = this.options.flow?.();
+    const flow = this.flow();
     if (kind === "exposure") return verdict(UNSURE, [`whether a library calls ${to.name}`]);
     const isMention = kind === "reference" && from?.kind === "func" && to.kind === "func" && to.signature;
-    return flow && isMention && node
-      ? isMentionCalled(flow, { func: from, node }, to, (site) => this.at(site))
-      : ALWAYS;
+    return isMention && node ? isMentionCalled(flow, { func: from, node }, to, (site) => this.at(site)) : ALWAYS;
   }
 
   /** Whether the receiver's values leave room for this implementation. */
   private mayDispatch(edge: Edge): boolean {
-    const flow = this.options.flow?.();
+    const flow = this.flow();
     const { from, node, to, kind } = edge;
-    if (!flow || from?.kind !== "func" || node?.kind !== "Call") return true;
+    if (from?.kind !== "func" || node?.kind !== "Call") return true;
     return flow.memo.ask(flow.table, edge, { cycle: true, cut: true }, () => {
       const frame = flow.frameOf(from);
       if (enteredBy(flow, node, frame).frames.some(({ func }) => func === to)) return true;

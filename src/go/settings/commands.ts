@@ -1,11 +1,15 @@
+import { plainFlow } from "../flow/analysis.ts";
 import { elementsOf, variadic } from "../flow/collections.ts";
 import { select } from "../flow/fields.ts";
-import type { Flow } from "../flow/flow.ts";
-import { Index } from "../flow/graph.ts";
+import type { Flow, Models } from "../flow/flow.ts";
+import { type Graph, Index, type Vertex } from "../flow/graph.ts";
+import type { LeftOut } from "../flow/graph-builder.ts";
 import { stringsOf, type Value } from "../flow/value.ts";
-import type { Node } from "../syntax/ast.ts";
-import { type Func, lastName, type Site, spans } from "../types/symbols.ts";
-import { nameOf } from "../types/type.ts";
+import type { Composite, Node } from "../syntax/ast.ts";
+import type { Checker } from "../types/checker.ts";
+import { type Func, lastName } from "../types/symbols.ts";
+import { nameOf, typeKey } from "../types/type.ts";
+import type { Launch } from "./settings.ts";
 import { taggedCommands } from "./tags.ts";
 
 /** A cobra, urfave/cli or kong command, and the code that only it leads to. */
@@ -14,47 +18,83 @@ interface Command {
   isSubcommand: boolean;
   func: Func;
   /** Its literal. With none, all of `func` is the command's. */
-  literal: Node | undefined;
+  literal: Composite | undefined;
 }
 
 const COMMAND = /^github.com\/(spf13\/cobra|urfave\/cli(\/v\d)?)\.(Command|App)$/;
 const ACTIONS = /^(Run|RunE|Action)$/;
 
-/** Tells which code belongs to commands that the arguments do not choose. */
-export function leftOutBy(flow: Flow): ((site: Site) => boolean) | undefined {
-  const commands = flow.memo.ask<Command[]>(flow.table, "commands", { cycle: [], cut: [] }, () => findCommands(flow));
-  const subcommands = new Set(commands.flatMap(({ isSubcommand, names }) => (isSubcommand ? names : [])));
-  if (subcommands.size === 0) return undefined;
-  const byFunc = new Index<Func, Command>();
-  for (const command of commands) byFunc.add(command.func, command);
-  return ({ func, node }) => {
-    const own = byFunc.get(func);
-    if (own.length === 0) return false;
-    const chosen = flow.settings.track("command", (launch) =>
-      launch?.args.filter((arg) => arg !== null && subcommands.has(arg)),
-    );
-    if (!chosen) return false;
-    return own.some(({ names, isSubcommand, literal }) => {
-      const isChosen = names.some((name) => chosen.includes(name));
-      if (!isSubcommand) return chosen.length > 0 && !isChosen && literal !== undefined && isAction(literal, node);
-      // With no subcommand named, the image's own default may pick any of them, unless the root does the work.
-      if (chosen.length === 0 && !commands.some((root) => !root.isSubcommand && root.literal && isAction(root.literal)))
-        return false;
-      return (
-        !isChosen &&
-        (own.length === 1 && func.name !== "main" && func.name !== "init"
-          ? true
-          : literal !== undefined && spans(literal, node.start))
-      );
+/**
+ * One graph for each choice of subcommands, so that the code of the others is not even parsed. The commands are found
+ * in an outline of the program, which stops where their actions begin.
+ */
+export class CommandGraphs {
+  private readonly commands: Command[];
+  private readonly subcommands: Set<string>;
+  /** By the chosen subcommands. With no key, it is the whole program. */
+  private readonly graphs = new Map<string | undefined, Graph>();
+
+  constructor(
+    checker: Checker,
+    models: Models,
+    private readonly build: (leftOut: LeftOut) => Graph,
+  ) {
+    let isWhole = true;
+    const outline = build((func, from) => {
+      const actions = actionsIn(checker, func, from);
+      isWhole &&= actions.length === 0;
+      return actions;
     });
-  };
+    if (isWhole) this.graphs.set(undefined, outline);
+    const flow = plainFlow(checker, outline, models);
+    this.commands = flow.memo.ask<Command[]>(flow.table, "commands", { cycle: [], cut: [] }, () => findCommands(flow));
+    this.subcommands = new Set(this.commands.flatMap(({ isSubcommand, names }) => (isSubcommand ? names : [])));
+  }
+
+  get hasSubcommands(): boolean {
+    return this.subcommands.size > 0;
+  }
+
+  /** With no launch, the whole program. */
+  under(launch: Launch | undefined): Graph {
+    const chosen = this.chosenBy(launch);
+    const key = chosen?.join(" ");
+    const known = this.graphs.get(key);
+    if (known) return known;
+    const byFunc = new Index<Func, Command>();
+    for (const command of chosen ? this.commands : []) byFunc.add(command.func, command);
+    const graph = this.build((func) => notChosen(byFunc.get(func), chosen ?? []));
+    this.graphs.set(key, graph);
+    return graph;
+  }
+
+  private chosenBy(launch: Launch | undefined): string[] | undefined {
+    const chosen = launch && [...this.subcommands].filter((name) => launch.args.includes(name));
+    // With no subcommand named, the image's own default may pick any of them, unless the root does the work.
+    const doesWork = ({ isSubcommand, literal }: Command): boolean => !isSubcommand && actionsOf(literal).length > 0;
+    return chosen?.length || (this.hasSubcommands && this.commands.some(doesWork)) ? chosen : undefined;
+  }
 }
 
-/** Whether a command's literal has an action, and with `node`, whether that is part of it. */
-function isAction(literal: Node, node?: Node): boolean {
-  const actions =
-    literal.kind === "Composite" ? literal.elements.filter(({ key }) => ACTIONS.test(lastName(key) ?? "")) : [];
-  return actions.some(({ value }) => !node || spans(value, node.start));
+/** The parts of one function that belong to those of its commands that are not chosen. */
+function notChosen(commands: readonly Command[], chosen: string[]): Node[] {
+  return commands.flatMap(({ names, isSubcommand, func, literal }) => {
+    if (names.some((name) => chosen.includes(name))) return [];
+    if (!isSubcommand) return chosen.length > 0 ? actionsOf(literal) : [];
+    return commands.length === 1 && func.name !== "main" && func.name !== "init" ? func.node : (literal ?? []);
+  });
+}
+
+/** The parts of a function that run only once a command has been chosen. */
+function actionsIn(checker: Checker, func: Func, from: Vertex | undefined): Node[] {
+  if (from?.kind === "type" && taggedCommands(checker, from).some(({ run }) => run === func)) return [func.node];
+  const isCommand = (literal: Composite): boolean => COMMAND.test(typeKey(checker.typeOf(literal, func)));
+  const mayHaveSome = func.file.header.imports.some(({ path }) => COMMAND.test(`${path}.Command`));
+  return mayHaveSome ? checker.bodyOf(func).composites.filter(isCommand).flatMap(actionsOf) : [];
+}
+
+function actionsOf(literal: Composite | undefined): Node[] {
+  return literal?.elements.flatMap(({ key, value }) => (ACTIONS.test(lastName(key) ?? "") ? value : [])) ?? [];
 }
 
 function findCommands(flow: Flow): Command[] {

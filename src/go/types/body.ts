@@ -1,6 +1,6 @@
 import type { Call, Composite, Expr, FuncLit, Ident, Node, Return, Selector } from "../syntax/ast.ts";
 import type { Guard } from "./guard.ts";
-import type { Func, Variable, Write } from "./symbols.ts";
+import { type Func, spans, type Variable, type Write } from "./symbols.ts";
 
 /** What one walk over a function's body finds, so that no later question has to walk it again. */
 export interface Body {
@@ -35,6 +35,21 @@ export function emptyBody(): Body {
     results: [],
     guards: [],
     holders: new Map(),
+  };
+}
+
+/** What a body leads to if these parts of it never run. */
+export function bodyWithout(body: Body, parts: Node[]): Body {
+  if (parts.length === 0) return body;
+  const isKept = ({ start }: Node): boolean => !parts.some((part) => spans(part, start));
+  return {
+    ...body,
+    calls: body.calls.filter(isKept),
+    composites: body.composites.filter(isKept),
+    closures: new Map([...body.closures].filter(([node]) => isKept(node))),
+    mentions: body.mentions.filter(isKept),
+    zeroTypes: body.zeroTypes.filter(isKept),
+    writes: body.writes.filter(({ target }) => isKept(target)),
   };
 }
 

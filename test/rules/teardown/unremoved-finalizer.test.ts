@@ -47,6 +47,19 @@ describeWith(["helm"], "unremoved-finalizer", () => {
   });
 
   test.each([
+    ["example.com/cleanup", []],
+    ["example.com/other", ["error"]],
+  ])("with a subcommand that no install runs and that removes %s, it is %j", async (finalizer, severities) => {
+    const setup = `package main
+import ("example.com/operator/api"; "github.com/spf13/cobra"; ctrl "sigs.k8s.io/controller-runtime"; "sigs.k8s.io/controller-runtime/pkg/controller/controllerutil")
+func setUp(mgr ctrl.Manager) {
+  root := &cobra.Command{Use: "operator", Run: func(*cobra.Command, []string) {}}
+  root.AddCommand(&cobra.Command{Use: "sweep", Run: func(*cobra.Command, []string) { controllerutil.RemoveFinalizer(&api.Widget{}, "${finalizer}") }})
+}`;
+    expect((await findingsOn({ ...failing, "setup.go": setup })).map(({ severity }) => severity)).toEqual(severities);
+  });
+
+  test.each([
     "lib.DropFinalizer(widget, finalizer)",
     "lib.EnsureFinalizerAbsent(widget, finalizer)",
     "lib.HandleDeletion(ctx, c, widget, finalizer)",

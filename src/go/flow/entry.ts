@@ -1,12 +1,27 @@
 import type { GoPackage } from "../program/package.ts";
 import type { Names } from "../types/names.ts";
+import type { Func } from "../types/symbols.ts";
 import { Index } from "./graph.ts";
 
 /** In characters: how much code is searched that neither matters nor is imported by code that does. */
 const MOST_BYSTANDING = 500_000;
 
+/** Where a program starts, and the packages that are searched for its calls. */
+export interface Entry {
+  roots: Func[];
+  packages: ReadonlySet<GoPackage>;
+}
+
+/** `matters` says whether the calls into a package are what the analysis is after. */
+export function entryOf(names: Names, main: GoPackage, matters: (importPath: string) => boolean): Entry {
+  const packages = nearPackages(importClosure(names, main), matters);
+  const start = names.scopeOf(main).members.get("main");
+  const initializers = packages.flatMap((found) => names.initializersOf(found));
+  return { roots: start?.kind === "func" ? [start, ...initializers] : initializers, packages: new Set(packages) };
+}
+
 /** A package, and all that it imports as far as that is read. */
-export function importClosure(names: Names, main: GoPackage): Map<GoPackage, GoPackage[]> {
+function importClosure(names: Names, main: GoPackage): Map<GoPackage, GoPackage[]> {
   const imports = new Map<GoPackage, GoPackage[]>([[main, []]]);
   for (const [found, list] of imports)
     for (const path of names.policy.readsOnlyTypes(found) ? [] : found.imports) {
@@ -18,13 +33,10 @@ export function importClosure(names: Names, main: GoPackage): Map<GoPackage, GoP
 }
 
 /**
- * The packages that are not searched for calls. A controller in a large repository may import a whole network stack
- * or database that cannot reach the libraries that matter. The nearest of such packages are kept, for their settings.
+ * A controller in a large repository may import a whole network stack or database that cannot reach the libraries
+ * that matter. Only the nearest of such packages are kept, for their settings.
  */
-export function distantPackages(
-  imports: Map<GoPackage, GoPackage[]>,
-  matters: (importPath: string) => boolean,
-): Set<GoPackage> {
+function nearPackages(imports: Map<GoPackage, GoPackage[]>, matters: (importPath: string) => boolean): GoPackage[] {
   const importers = new Index<GoPackage, GoPackage>();
   for (const [found, list] of imports) for (const imported of list) importers.add(imported, found);
   const [main] = imports.keys();
@@ -39,5 +51,5 @@ export function distantPackages(
       left -= imported.files.reduce((size, { text }) => size + text.length, 0);
       near.add(imported);
     }
-  return new Set([...imports.keys()].filter((found) => !near.has(found)));
+  return [...imports.keys()].filter((found) => near.has(found));
 }
