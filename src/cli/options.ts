@@ -92,6 +92,8 @@ export function exitStatus(findings: readonly { severity: Severity }[], failOn: 
 async function tuneCompiler(): Promise<void> {
   const { setFlagsFromString } = await import("node:v8");
   setFlagsFromString("--no-turbo-inlining");
+  // Otherwise each pattern is compiled twice, first for an interpreter.
+  setFlagsFromString("--no-regexp-tier-up");
   // Later versions of V8 do not have this flag, and complain of it.
   if (process.versions.v8.startsWith("11.")) setFlagsFromString("--interrupt-budget=400000");
 }

@@ -110,7 +110,7 @@ export function cutSchemas(text: string, keep: (block: string) => string = () =>
   let from = 0;
   for (let match = key.exec(text); match; match = key.exec(text)) {
     // A comment or a template action may stand at any indentation, so neither ends the block.
-    const sibling = new RegExp(`\\n {0,${match[1]?.length}}[^\\s#{]`, "g");
+    const sibling = new RegExp(`\\n(?!${match[1]} ) *[^\\s#{]`, "g");
     sibling.lastIndex = key.lastIndex;
     const end = sibling.exec(text)?.index ?? text.length;
     const block = text.slice(key.lastIndex, end);

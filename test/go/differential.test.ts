@@ -13,7 +13,10 @@ function dump(value: unknown): string {
   if (value === undefined) return "_";
   if (typeof value === "function") return dump(value());
   if (Array.isArray(value)) return `[${value.map(dump).join(" ")}]`;
-  if (typeof value === "object" && value) return `(${Object.values(value).map(dump).join(" ")})`;
+  if (typeof value === "object" && value) {
+    const { symbol, target, ...written } = value;
+    return `(${Object.values(written).map(dump).join(" ")})`;
+  }
   return String(value).replaceAll("\uFFFD", "");
 }
 

@@ -30,7 +30,7 @@ import {
   type Value,
 } from "./value.ts";
 import { variableValues } from "./variables.ts";
-import { NO, taintFrom } from "./verdict.ts";
+import { ALWAYS, NO, taintFrom } from "./verdict.ts";
 import { zeroOf } from "./writes.ts";
 
 /** Calls are followed this deep, and into this many implementations of an interface. */
@@ -172,10 +172,10 @@ export function returned(flow: Flow, frame: Frame, index: number): Value[] {
       return tainted(flow.values(end.node.results[index], end.round), taintFrom(end.outcome));
     const values: Value[] = [];
     let taint = UNTAINTED;
-    for (const node of body.returns) {
+    const returns = body.returns.filter((node) => !isFailure(frame, node, index));
+    for (const node of returns) {
       if (isSaturated(values, type)) break;
-      if (isFailure(frame, node, index)) continue;
-      const outcome = judgeSite(flow, { func, node }, frame);
+      const outcome = returns.length > 1 ? judgeSite(flow, { func, node }, frame) : ALWAYS;
       taint = joinTaints(taint, taintFrom(outcome));
       if (outcome.level === NO) continue;
       const [first] = node.results;

@@ -39,8 +39,18 @@ export function follow(flow: Flow, owners: Value[], path: readonly string[]): Va
 
 /** A field of a foreign struct is what the code stored there, or else a term that says it stored nothing. */
 export function foreignField(flow: Flow, owner: Value, name: string, reader?: Site): Value[] {
+  if (!isMadeHere(owner)) return [memberOf(owner, name)];
+  const read = (): Value[] => storedIn(flow, owner, name, reader);
+  return isWrittenBy(flow, name, reader) ? read() : flow.remember(flow.tableOf(owner), name, read);
+}
+
+/** A read in a function that also writes the field may see less than other reads do. */
+function isWrittenBy({ graph }: Flow, name: string, reader: Site | undefined): boolean {
+  return reader !== undefined && graph.fieldWrites.get(name).some(({ func }) => func === reader.func);
+}
+
+function storedIn(flow: Flow, owner: Value, name: string, reader: Site | undefined): Value[] {
   const unset = [memberOf(owner, name)];
-  if (!isMadeHere(owner)) return unset;
   const given =
     owner.kind === "instance" && owner.node.kind === "Composite" ? elementNamed(owner.node, name) : undefined;
   const initial = given && owner.kind === "instance" && owner.frame ? flow.values(given, owner.frame) : unset;
@@ -83,10 +93,8 @@ function declaredField(flow: Flow, owner: Value, field: StructField, reader: Sit
     const isSet = values.length > 0 && values.every(({ taint }) => taint.settings.length > 0);
     return outside && !isSet ? [...values, ...outside.values] : values;
   };
-  // A read in a function that also writes the field may see less than other reads do.
-  const isShared =
-    owner.kind !== "instance" && !flow.graph.fieldWrites.get(field.name).some(({ func }) => func === reader?.func);
-  return typed(isShared ? flow.remember(flow.table, field.field, read) : read(), field.type);
+  const table = owner.kind === "instance" ? flow.tableOf(owner) : flow.table;
+  return typed(isWrittenBy(flow, field.name, reader) ? read() : flow.remember(table, field.field, read), field.type);
 }
 
 function firstValues(flow: Flow, owner: Value, field: StructField): Value[] {

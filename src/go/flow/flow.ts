@@ -62,6 +62,8 @@ export class Flow implements Context {
   /** Answers that belong to no frame. */
   readonly table: Table = new Map();
   private readonly frames = new Map<Func, Frame>();
+  private readonly tables = new Map<Value, Table>();
+  private latest: Value[] = [];
 
   constructor(
     context: Context,
@@ -89,8 +91,20 @@ export class Flow implements Context {
     return outer?.closure(func) ?? this.frameOf(func);
   }
 
+  /** Answers about one value. */
+  tableOf(value: Value): Table {
+    let table = this.tables.get(value);
+    if (!table) {
+      table = new Map();
+      this.tables.set(value, table);
+    }
+    return table;
+  }
+
   values(expr: Expr | undefined, frame: Frame): Value[] {
-    return expr ? this.remember(frame.memo, expr, () => evaluate(this, expr, frame)) : [];
+    if (!expr) return [];
+    if (expr.kind === "Literal") return evaluate(this, expr, frame);
+    return this.remember(frame.memo, expr, () => evaluate(this, expr, frame));
   }
 
   valuesAt({ func, node }: Site<Expr>): Value[] {
@@ -98,7 +112,12 @@ export class Flow implements Context {
   }
 
   remember(table: Table, key: unknown, compute: () => Value[]): Value[] {
-    const values = this.memo.get(table, key, VALUES, () => distinct(compute()));
+    const values = this.memo.get(table, key, VALUES, () => {
+      const found = compute();
+      // Most answers only pass on the one before.
+      return found === this.latest ? found : distinct(found);
+    });
+    this.latest = values;
     // Many alternatives make every later step that much more work.
     this.memo.spend(values.length >> 2);
     return values;

@@ -41,10 +41,11 @@ function narrowedByType(flow: Flow, variable: Variable, values: Value[], offset:
   const { func } = frame;
   const { source } = variable.writes[0] ?? {};
   const subject = source?.kind === "narrowed" ? flow.checker.names.symbolOf(source.subject, func) : variable;
-  const types = new Map(values.map((value) => [typeKey(value.type), value]));
-  if (subject?.kind !== "variable" || subject.func !== func || types.size < 2) return values;
+  if (subject?.kind !== "variable" || subject.func !== func) return values;
   const before = func.file.text.slice(subject.node.start, offset);
   if (!before.includes(`${subject.name}.(`)) return values;
+  const types = new Map(values.map((value) => [typeKey(value.type), value]));
+  if (types.size < 2) return values;
   const answers = [...before.matchAll(new RegExp(`(\\w+) :?= ${subject.name}\\.\\(`, "g"))].map(([, name]) => name);
   const mention = new RegExp(`\\b(${[subject.name, ...answers].join("|")})\\b(?!\\.)`);
   const guards = guardsAt(flow.checker.bodyOf(func).guards, offset).filter(({ test }) =>

@@ -154,10 +154,9 @@ export function typed(values: Value[], type: Type): Value[] {
 /** More alternatives than this say nothing useful. Half-known strings are worth even less. */
 const MOST_VALUES = 200;
 const MOST_TEXTS = 8;
-const alreadyDistinct = new WeakSet<Value[]>();
 
 export function distinct(values: Value[]): Value[] {
-  if (values.length < 2 || alreadyDistinct.has(values)) return values;
+  if (values.length < 2) return values;
   const found = new Map<unknown, Value>();
   let texts = 0;
   for (const one of values) {
@@ -168,9 +167,7 @@ export function distinct(values: Value[]): Value[] {
     found.set(key, !earlier ? value : !taint || taint === earlier.taint ? earlier : { ...earlier, taint });
     if (found.size > MOST_VALUES) break;
   }
-  const kept = [...found.values()];
-  alreadyDistinct.add(kept);
-  return kept;
+  return [...found.values()];
 }
 
 /** Equal for copies of one value that differ only in their taint. */

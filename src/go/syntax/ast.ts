@@ -1,5 +1,8 @@
 // The syntax tree of a Go file. Types are expressions, as in go/ast; parentheses leave no node.
 
+import type { Callee } from "../types/checker.ts";
+import type { GoSymbol } from "../types/symbols.ts";
+
 interface Span {
   /** Offsets into the file's text, the end excluded. */
   start: number;
@@ -9,6 +12,8 @@ interface Span {
 export interface Ident extends Span {
   kind: "Ident";
   name: string;
+  /** What it stands for, once that is looked up; null for a predeclared name. A table beside the tree is far slower. */
+  symbol: GoSymbol | null | undefined;
 }
 /** For a string, `value` is the text with its escapes decoded; for the others, the source text. */
 export interface Literal extends Span {
@@ -57,6 +62,8 @@ export interface Call extends Span {
   args: Expr[];
   /** The last argument ends in `...`. */
   spread: boolean;
+  /** What it calls, once the checker has worked that out. */
+  target: Callee | undefined;
 }
 /** `*x` is a dereference or a pointer type, and `~T` appears in constraints. */
 export interface Unary extends Span {

@@ -6,7 +6,7 @@ import { precedence, startsType } from "./tokens.ts";
 import { parseSignature, parseType } from "./types.ts";
 
 export function parseIdent(s: Scanner): Ident {
-  const ident: Ident = { kind: "Ident", start: s.start, end: s.end, name: s.spelling() };
+  const ident: Ident = { kind: "Ident", start: s.start, end: s.end, name: s.spelling(), symbol: undefined };
   if (s.token !== "name") s.fail("a name");
   s.next();
   return ident;
@@ -142,7 +142,7 @@ function parseCall(s: Scanner, start: number, callee: Expr): Expr {
     if (!s.accept(",")) break;
   }
   s.expect(")");
-  return { kind: "Call", start, end: s.previousEnd, callee, args, spread };
+  return { kind: "Call", start, end: s.previousEnd, callee, args, spread, target: undefined };
 }
 
 function parseIndexOrSlice(s: Scanner, start: number, base: Expr): Expr {

@@ -25,7 +25,6 @@ export class Checker {
   readonly types: DeclaredTypes;
   private readonly bodies = new Map<Func, Body>();
   private readonly typed = new Map<Expr, Type>();
-  private readonly callees = new Map<Call, Callee>();
 
   constructor(readonly names: Names) {
     this.types = new DeclaredTypes(names);
@@ -151,12 +150,8 @@ export class Checker {
   }
 
   calleeOf(call: Call, func: Func): Callee {
-    let callee = this.callees.get(call);
-    if (!callee) {
-      callee = this.calleeOnce(call.callee, func);
-      this.callees.set(call, callee);
-    }
-    return callee;
+    call.target ??= this.calleeOnce(call.callee, func);
+    return call.target;
   }
 
   private calleeOnce(written: Expr, func: Func): Callee {

@@ -45,7 +45,9 @@ export class Names {
 
   /** Gives nothing for a predeclared name such as `len` or `nil`. */
   lookup(node: Ident, scope: Scope): GoSymbol | undefined {
-    return localSymbol(node, scope) ?? this.seenFrom(scope.file, node.name);
+    if (node.symbol === undefined)
+      node.symbol = localSymbol(node, scope) ?? this.seenFrom(scope.file, node.name) ?? null;
+    return node.symbol ?? undefined;
   }
 
   private seenFrom(file: SourceFile, name: string): GoSymbol | undefined {
@@ -61,7 +63,9 @@ export class Names {
     if (expr.kind === "Ident") return this.lookup(expr, scope);
     if (expr.kind !== "Selector" || expr.base.kind !== "Ident") return undefined;
     const base = this.lookup(expr.base, scope);
-    return base?.kind === "import" ? this.memberOf(base, expr.name.name) : undefined;
+    if (base?.kind !== "import") return undefined;
+    expr.name.symbol ??= this.memberOf(base, expr.name.name);
+    return expr.name.symbol;
   }
 
   scopeOf(found: GoPackage): PackageScope {

@@ -114,7 +114,7 @@ export interface Site<T extends Node = Node> {
   node: T;
 }
 
-export function declare(scope: Scope, name: string, symbol: GoSymbol, from = 0, to = Number.POSITIVE_INFINITY): void {
+export function declare(scope: Scope, name: string, symbol: GoSymbol, from = 0, to = scope.file.text.length): void {
   if (name === "_") return;
   const declarations = scope.names.get(name);
   if (declarations) declarations.push({ symbol, from, to });
@@ -122,13 +122,16 @@ export function declare(scope: Scope, name: string, symbol: GoSymbol, from = 0, 
 }
 
 /** What a name stands for, if a function or a type declaration around it declares it. */
-export function localSymbol({ name, start }: Ident, scope: Scope): GoSymbol | undefined {
+export function localSymbol(node: Ident, scope: Scope): GoSymbol | undefined {
+  const { name, start } = node;
   for (let current: Scope | undefined = scope; current; current = current.parent) {
     const namesakes = current.names.get(name);
     // This is the hottest loop of the analysis, so it makes no closure.
     for (let index = namesakes ? namesakes.length - 1 : -1; index >= 0; index--) {
       const visible = namesakes?.[index];
-      if (visible && visible.from <= start && start < visible.to) return visible.symbol;
+      if (!visible || start < visible.from || start >= visible.to) continue;
+      node.symbol = visible.symbol;
+      return visible.symbol;
     }
   }
   return undefined;

@@ -92,7 +92,7 @@ export class ListEdit {
       for (const { results, start } of this.flow.checker.bodyOf(entered.func).returns) {
         const named = this.flow.checker.bodyOf(entered.func).results[result];
         const returned: Expr | undefined =
-          results[result] ?? (named && { kind: "Ident", name: named.name, start, end: start });
+          results[result] ?? (named && { kind: "Ident", name: named.name, start, end: start, symbol: undefined });
         if (returned) this.follow(returned, entered, steps);
       }
     if (frames.length > 0) return;
