@@ -2,22 +2,29 @@
 // Libraries are bundled too, since Node spends longer finding and linking their files than running them.
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
-import { join } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { Script } from "node:vm";
 import { build, transformSync } from "esbuild";
+
+/** Commander asks for this module at once, for a kind of subcommand that we do not have. */
+const withoutChildProcess = {
+  name: "without-child-process",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^node:child_process$/ }, ({ path, importer }) =>
+      importer.includes(join("node_modules", "commander")) ? { path, namespace: "unused" } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: "unused" }, () => ({ contents: "" }));
+  },
+};
 
 /** To import one of Node's own modules loads all that its exports lead to. To ask for it loads only what is used. */
 const builtins = {
   name: "builtins",
   setup(bundler) {
-    bundler.onResolve({ filter: /^[\w:/]+$/ }, ({ path, importer, kind }) => {
-      if (!isBuiltin(path) || kind === "dynamic-import") return undefined;
-      // Commander asks for this at once, for a kind of subcommand that we do not have.
-      const isUnused = path === "node:child_process" && importer.includes(join("node_modules", "commander"));
-      return { path, namespace: isUnused ? "unused" : "builtin" };
-    });
-    bundler.onLoad({ filter: /./, namespace: "unused" }, () => ({ contents: "" }));
+    bundler.onResolve({ filter: /^[\w:/]+$/ }, ({ path, kind }) =>
+      isBuiltin(path) && kind !== "dynamic-import" ? { path, namespace: "builtin" } : undefined,
+    );
     bundler.onLoad({ filter: /./, namespace: "builtin" }, ({ path }) => ({
       contents: `module.exports = process.getBuiltinModule("${path}");`,
     }));
@@ -32,12 +39,18 @@ const common = {
   external: ["@kubernetes/client-node"],
   logLevel: "warning",
 };
-const inChunks = { ...common, splitting: true, format: "esm", plugins: [builtins], metafile: true };
+const inChunks = { ...common, splitting: true, format: "esm", metafile: true };
 
-/** Writes a chunk as `src/cli/start.ts` loads it: as a function, with the bytecode of all that is in it. */
-function saveCompiled({ path, text }) {
-  const { code } = transformSync(text, { format: "cjs", supported: { "dynamic-import": false } });
-  const source = `(function (module, require) {${code}})`;
+/** In characters. To open a smaller chunk takes longer than to load it, so those all go into the first file. */
+const SMALL_CHUNK = 6000;
+
+/** Writes chunks as `src/cli/start.ts` loads them: as functions by name, with the bytecode of all that is in them. */
+function saveCompiled(path, chunks) {
+  const options = { format: "cjs", minifyWhitespace: true, lineLimit: 200, supported: { "dynamic-import": false } };
+  const entries = chunks.map(
+    (chunk) => `"${basename(chunk.path)}"(module, require) {${transformSync(chunk.text, options).code}}`,
+  );
+  const source = `({${entries.join(",\n")}})`;
   setFlagsFromString("--no-lazy");
   const script = new Script(source, { filename: path });
   // Bytecode is accepted only under the flags that it was saved with.
@@ -49,11 +62,25 @@ function saveCompiled({ path, text }) {
 rmSync("dist", { recursive: true, force: true });
 mkdirSync("dist/command", { recursive: true });
 const [{ outputFiles, metafile }] = await Promise.all([
-  build({ ...inChunks, entryPoints: ["src/cli/main.ts"], outdir: "dist/command", write: false }),
-  build({ ...inChunks, entryPoints: ["src/index.ts"], outdir: "dist", chunkNames: "library/[name]-[hash]" }),
+  build({
+    ...inChunks,
+    entryPoints: ["src/cli/main.ts"],
+    outdir: "dist/command",
+    write: false,
+    plugins: [withoutChildProcess],
+  }),
+  build({
+    ...inChunks,
+    entryPoints: ["src/index.ts"],
+    outdir: "dist",
+    chunkNames: "library/[name]-[hash]",
+    plugins: [builtins],
+  }),
   build({ ...common, entryPoints: ["src/cli/start.ts"], outfile: "dist/cli.cjs" }),
 ]);
-for (const chunk of outputFiles) saveCompiled(chunk);
+const first = outputFiles.filter(({ path, text }) => basename(path) === "main.js" || text.length < SMALL_CHUNK);
+saveCompiled(resolve("dist/command/main.js"), first);
+for (const chunk of outputFiles) if (!first.includes(chunk)) saveCompiled(chunk.path, [chunk]);
 
 const folders = Object.keys(metafile.inputs).flatMap((path) => path.match(/.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []);
 const notices = [...new Set(folders)].sort().map((folder) => {

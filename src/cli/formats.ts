@@ -1,4 +1,4 @@
-import { writeFile } from "node:fs/promises";
+import fs from "node:fs";
 import { InvalidArgumentError, Option } from "commander";
 import { InputError, messageOf } from "../model/error.ts";
 import { print } from "./terminal.ts";
@@ -27,7 +27,7 @@ export async function deliver<Format>(
 ): Promise<void> {
   print(render(flags.format, true));
   for (const { format, file } of flags.write ?? []) {
-    await writeFile(file, render(format, false)).catch((error: unknown) => {
+    await fs.promises.writeFile(file, render(format, false)).catch((error: unknown) => {
       throw new InputError(`cannot write ${file}: ${messageOf(error)}`);
     });
   }

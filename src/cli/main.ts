@@ -28,6 +28,9 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 });
 process.stderr.on("error", () => {});
 
+// All is written by then, and to take the heap apart would only cost time.
+process.once("beforeExit", () => process.exit());
+
 const program = new Command("rbacheck")
   .description("Finds a Kubernetes controller's permission errors and stuck uninstalls.")
   .version(VERSION)

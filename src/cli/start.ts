@@ -2,24 +2,33 @@
 // Runs the command's chunks from the bytecode that the build saved, since compiling them takes a quarter of a small
 // check. Node 20 cannot do this for modules. Another version of Node finds no bytecode, and compiles the source.
 import { existsSync, readFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { Script } from "node:vm";
 
-const folder = join(__dirname, "command");
-const chunks = new Map<string, { exports: unknown }>();
+type Chunk = (module: { exports: unknown }, require: (name: string) => unknown) => void;
 
-/** What `require` is to a chunk. */
-function load(name: string): unknown {
-  if (!name.startsWith(".")) return require(name);
-  const filename = join(folder, basename(name));
-  const known = chunks.get(filename);
-  if (known) return known.exports;
-  const chunk = { exports: {} };
-  chunks.set(filename, chunk);
+const chunks: Record<string, Chunk> = {};
+const modules = new Map<string, { exports: unknown }>();
+
+/** A file holds the chunk of its name, and maybe others. */
+function open(name: string): Chunk {
+  const filename = join(__dirname, "command", name);
   const bytecode = `${filename}.${process.version}-${process.arch}`;
   const cachedData = existsSync(bytecode) ? readFileSync(bytecode) : undefined;
-  new Script(readFileSync(filename, "utf8"), { filename, cachedData }).runInThisContext()(chunk, load);
-  return chunk.exports;
+  Object.assign(chunks, new Script(readFileSync(filename, "utf8"), { filename, cachedData }).runInThisContext());
+  return chunks[name] as Chunk;
+}
+
+/** What `require` is to a chunk. */
+function load(path: string): unknown {
+  if (!path.startsWith("./")) return require(path);
+  const name = path.slice("./".length);
+  const known = modules.get(name);
+  if (known) return known.exports;
+  const module = { exports: {} };
+  modules.set(name, module);
+  (chunks[name] ?? open(name))(module, load);
+  return module.exports;
 }
 
 load("./main.js");

@@ -1,4 +1,3 @@
-import { setImmediate } from "node:timers/promises";
 import { readKnownApis } from "../installs/apis.ts";
 import { type NamedInstall, readInstalls } from "../installs/read.ts";
 import { Repository } from "../installs/repository.ts";
@@ -51,7 +50,7 @@ export async function openSurvey(options: SurveyOptions = {}): Promise<OpenSurve
 
   // The tools get a turn to start, and then run while the Go is read. Both settle before either may throw.
   const reading = read(repository);
-  const opening = setImmediate().then(() => {
+  const opening = new Promise(setImmediate).then(() => {
     const code = readCode(repository, apis());
     // Which programs the installs run is not known yet, but a lone client of Kubernetes is surely among them.
     const [program, other] = code.programs.filter(code.traits.usesKubernetes);

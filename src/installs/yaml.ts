@@ -105,6 +105,16 @@ export function isCrdText(text: string): boolean {
  * `keep` says what must stay of a block.
  */
 export function cutSchemas(text: string, keep: (block: string) => string = () => ""): string {
+  return replaceSchemas(text, (block) => "\n".repeat(countLines(block)) + keep(block));
+}
+
+/** The same, where lines do not matter. */
+export function withoutSchemas(text: string): string {
+  return replaceSchemas(text, () => "");
+}
+
+function replaceSchemas(text: string, replacement: (block: string) => string): string {
+  if (!text.includes("openAPIV3Schema")) return text;
   const key = /^( *)openAPIV3Schema:[ \t]*(?=\r?\n)/gm;
   let result = "";
   let from = 0;
@@ -113,8 +123,7 @@ export function cutSchemas(text: string, keep: (block: string) => string = () =>
     const sibling = new RegExp(`\\n(?!${match[1]} ) *[^\\s#{]`, "g");
     sibling.lastIndex = key.lastIndex;
     const end = sibling.exec(text)?.index ?? text.length;
-    const block = text.slice(key.lastIndex, end);
-    result += `${text.slice(from, key.lastIndex)} {}${"\n".repeat(countLines(block))}${keep(block)}`;
+    result += `${text.slice(from, key.lastIndex)} {}${replacement(text.slice(key.lastIndex, end))}`;
     from = key.lastIndex = end;
   }
   return result + text.slice(from);

@@ -23,5 +23,5 @@ export function isNamespaceName(text: string): boolean {
 export function isWhole({ kind, name, namespace = "" }: Subject): boolean {
   if (kind === "ServiceAccount")
     return isNamespaceName(namespace) && /^[a-z0-9](?:[a-z0-9.-]{0,251}[a-z0-9])?$/.test(name);
-  return name !== "" && !/[*<>…\p{C}]|\.\.\.|redacted/iu.test(name);
+  return name !== "" && !/[*<>…\p{C}]|\.\.\.|redacted/u.test(name.toLowerCase());
 }

@@ -1,4 +1,4 @@
-import { open } from "node:fs/promises";
+import fs from "node:fs";
 import { InputError, messageOf } from "../model/error.ts";
 
 /** A file's path, or bytes as they arrive, such as standard input. Either may be gzip. */
@@ -76,7 +76,7 @@ function isBlank(chunk: Buffer, name: string): boolean {
 
 /** Reads ahead into two buffers in turn. A new one for each chunk would cost as much as the search. */
 async function* readFile(path: string): AsyncGenerator<Buffer> {
-  const file = await open(path);
+  const file = await fs.promises.open(path);
   let spare: Buffer = Buffer.allocUnsafe(CHUNK_BYTES);
   let reading = file.read(Buffer.allocUnsafe(CHUNK_BYTES) as Buffer, 0, CHUNK_BYTES, null);
   try {

@@ -5,5 +5,5 @@ export interface KnownApis {
   /** Built-in resources, and those of every CRD in the repository. */
   catalog: Catalog;
   /** Each group and plural that some RBAC rule names together, under whatever template condition. */
-  mentioned: { group: string; resource: string }[];
+  mentioned(): { group: string; resource: string }[];
 }

@@ -1,5 +1,4 @@
-import { existsSync } from "node:fs";
-import { readFile } from "node:fs/promises";
+import fs, { existsSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
 import type { z } from "zod";
 import type { FieldPath } from "../kube/object.ts";
@@ -27,7 +26,7 @@ export async function loadConfig(dir: string, named?: string): Promise<Config> {
   const file = relative(dir, path).split(sep).join("/");
   if (named === undefined && !existsSync(path)) return { ...NO_SETTINGS, path, locate: () => ({ file, line: 1 }) };
 
-  const bytes = await readFile(path).catch((error: unknown) => {
+  const bytes = await fs.promises.readFile(path).catch((error: unknown) => {
     throw new InputError(`cannot read the configuration: ${messageOf(error)}`);
   });
   // Loaded here so that a project with no file does not pay for zod.

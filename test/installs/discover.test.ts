@@ -120,5 +120,5 @@ spec: { group: example.com, scope: Cluster, names: { kind: Mouse, plural: mice }
     ),
   );
   expect(catalog.byKind("example.com", "Mouse")).toMatchObject({ plural: "mice", namespaced: false });
-  expect(mentioned).toEqual([{ group: "other.io", resource: "cats" }]);
+  expect(mentioned()).toEqual([{ group: "other.io", resource: "cats" }]);
 });

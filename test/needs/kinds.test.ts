@@ -71,7 +71,7 @@ const crds: ApiResource[] = [
 ];
 const rules = [
   [["db.alpha.io", "store.beta.io"], ["clusters"]],
-  [["lone.org"], ["widgets/status"]],
+  [["lone.org"], ["widgets"]],
   [
     ["", "monitoring.coreos.com", "queue.gamma.io"],
     ["pods", "topics"],
@@ -85,7 +85,7 @@ const mentioned = rules.flatMap(([groups, resources]) =>
 
 const repository = repositoryOf(files);
 const [from] = repository.modules;
-const kinds = new Kinds(repository, { catalog: Catalog.builtin().with(crds), mentioned });
+const kinds = new Kinds(repository, { catalog: Catalog.builtin().with(crds), mentioned: () => mentioned });
 
 function show(resource: Resource | undefined) {
   if (!resource) return undefined;

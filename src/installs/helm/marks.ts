@@ -34,9 +34,11 @@ export function marksIn(text: string, templates: ChartFile[]): Mark[] {
 
 /** The template line behind a line of a marked document. */
 export function markOfLine(text: string, line: number, templates: ChartFile[]): Mark | undefined {
-  const marks = text.split("\n").map((written) => marksIn(written, templates)[0]);
-  const next = marks.slice(line - 1).find(Boolean);
-  return marks[line - 1] ?? (next?.pasted ? next : (marks.slice(0, line).findLast(Boolean) ?? next));
+  const lines = text.split("\n");
+  const isMarked = (written: string): boolean => written.search(MARK) >= 0;
+  const markIn = (written = ""): Mark | undefined => marksIn(written, templates)[0];
+  const next = markIn(lines.slice(line - 1).find(isMarked));
+  return next?.pasted ? next : (markIn(lines.slice(0, line).findLast(isMarked)) ?? next);
 }
 
 function markText(text: string, index: number, computed: Set<string>): string {

@@ -120,7 +120,7 @@ const KUBERNETES_CLIENT =
 
 /** A way to read a bare 403. */
 function on403(read: Sentence["read"]): Sentence {
-  return { pattern: new RegExp(HAS_403, "g"), read };
+  return { pattern: new RegExp(HAS_403, "g"), keywords: ["403", "forbidden"], read };
 }
 
 /** In the order in which they are tried. */

@@ -44,7 +44,9 @@ export function readEntry(raw: string): Refusal[] {
 
 function readSentences(entry: string): Reading[] {
   const matches: { match: RegExpExecArray; read: Sentence["read"] }[] = [];
-  for (const { pattern, read } of SENTENCES) {
+  const lowerCase = entry.toLowerCase();
+  for (const { pattern, keywords, read } of SENTENCES) {
+    if (!keywords.some((keyword) => lowerCase.includes(keyword))) continue;
     for (const match of matchesOf(pattern, entry)) matches.push({ match, read });
   }
   // Where two start together, the sort leaves the one that comes first in the table in front.

@@ -21,7 +21,7 @@ const OWNER_CHECK = words(`(?:(${BLOCKING_OWNER})|${CHANGED_OWNER}): User "+[^"]
 
 /** OpenShift 3 follows an owner check's message with the authorizer's, which says exactly what is missing. */
 export function ownerCheckBefore(before: string): Reading | undefined {
-  const match = OWNER_CHECK.exec(before);
+  const match = /owner/i.test(before) ? OWNER_CHECK.exec(before) : null;
   if (!match) return undefined;
   return match[1] ? ownerFinalizers : ownerDelete;
 }

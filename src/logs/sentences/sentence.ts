@@ -18,6 +18,8 @@ export type Reading = Pick<Refusal, "cause" | "why"> & Partial<Refusal>;
 
 export interface Sentence {
   pattern: RegExp;
+  /** Every match holds one of these, in lower case. To compile all the patterns takes a third of a short run. */
+  keywords: string[];
   read(found: Found): Reading[];
 }
 
@@ -38,7 +40,16 @@ export function matchesOf(pattern: RegExp, text: string): RegExpExecArray[] {
 }
 
 export function sentence(source: string, read: Sentence["read"]): Sentence {
-  return { pattern: words(source, "gi"), read };
+  return { pattern: words(source, "gi"), keywords: keywordsOf(source), read };
+}
+
+/** For each alternative of a pattern, the longest word that stands outside all of its groups. */
+function keywordsOf(source: string): string[] {
+  let outside = source.replace(/\\.|\[(?:\\.|[^\]])*\]/g, ".").toLowerCase();
+  while (outside.includes("(")) outside = outside.replace(/\([^()]*\)/g, ".");
+  return outside
+    .split("|")
+    .map((alternative) => alternative.match(/[a-z]+(?![?*{])/g)?.sort((a, b) => b.length - a.length)[0] ?? "");
 }
 
 /** Where a request was made, given its namespace or "" for none. */

@@ -12,25 +12,17 @@ type Test = (resource: Resource) => boolean;
 
 export class KnownResources {
   private readonly catalog: Resource[];
-  private readonly mentioned: Resource[];
+  private inRules: Resource[] | undefined;
   private candidates: Resource[] | undefined;
   private inStrings: Resource[] | undefined;
 
   constructor(
     private readonly repository: GoRepository,
-    { catalog, mentioned }: KnownApis,
+    private readonly apis: KnownApis,
   ) {
-    this.catalog = catalog.all().map(({ group, plural, kind, namespaced }) => ({ group, plural, kind, namespaced }));
-    const plurals = new Set(this.catalog.map(({ plural }) => plural));
-    const distinct = new Map<string, Resource>();
-    for (const { group, resource } of mentioned) {
-      const plural = resource.split("/")[0] as string;
-      // A built-in group's resource counts only if it is newer than the catalog.
-      const isNew = isCustomGroup(group) || !plurals.has(plural);
-      if (isNew && /^[a-z][a-z\d-]*$/.test(plural))
-        distinct.set(`${plural}.${group}`, { group, plural, namespaced: undefined });
-    }
-    this.mentioned = [...distinct.values()];
+    this.catalog = apis.catalog
+      .all()
+      .map(({ group, plural, kind, namespaced }) => ({ group, plural, kind, namespaced }));
   }
 
   /** Without a group, only one group may have such a resource. The kind is given to a resource that lacks one. */
@@ -39,7 +31,7 @@ export class KnownResources {
     const matches = (resource: Resource): boolean => resource.group === group && test(resource);
     const defined =
       this.definitions(group).find(test) ?? (isCustomGroup(group) ? this.crdsInStrings().find(matches) : undefined);
-    return defined ?? withKind(only(this.mentioned.filter(matches)), kind);
+    return defined ?? withKind(only(this.mentioned().filter(matches)), kind);
   }
 
   /** Of a well-known module's groups, the one that has such a resource. Rules count only if there is no choice. */
@@ -98,7 +90,7 @@ export class KnownResources {
     this.candidates ??= [
       ...this.catalog.filter(({ group }) => isCustomGroup(group)),
       ...this.crdsInStrings(),
-      ...this.mentioned.filter((resource) => isCustomGroup(resource.group) && !this.isByProduct(resource)),
+      ...this.mentioned().filter((resource) => isCustomGroup(resource.group) && !this.isByProduct(resource)),
     ];
     return this.candidates;
   }
@@ -107,7 +99,20 @@ export class KnownResources {
   private isByProduct({ group, plural }: Resource): boolean {
     const defined = this.definitions(group);
     if (defined.length === 0 || defined.some((resource) => resource.plural === plural)) return false;
-    return this.mentioned.some((other) => other.plural === plural && other.group !== group);
+    return this.mentioned().some((other) => other.plural === plural && other.group !== group);
+  }
+
+  private mentioned(): Resource[] {
+    if (this.inRules) return this.inRules;
+    const plurals = new Set(this.catalog.map(({ plural }) => plural));
+    this.inRules = this.apis
+      .mentioned()
+      // A built-in group's resource counts only if it is newer than the catalog.
+      .filter(
+        ({ group, resource }) => (isCustomGroup(group) || !plurals.has(resource)) && /^[a-z][a-z\d-]*$/.test(resource),
+      )
+      .map(({ group, resource }) => ({ group, plural: resource, namespaced: undefined }));
+    return this.inRules;
   }
 
   private crdsInStrings(): Resource[] {
