@@ -1,4 +1,5 @@
 import { type FinalizerUse, isSameKind, mayMatch } from "../model/finalizer.ts";
+import type { Need } from "../model/need.ts";
 import type { Survey } from "../model/survey.ts";
 import type { Workload } from "../model/workload.ts";
 import { affectedBy, type Draft, draftingRule } from "./findings/drafts.ts";
@@ -19,33 +20,35 @@ export const unwatchedFinalizer: Rule = draftingRule(
 );
 
 /** A subcommand that no install runs, in a program that starts pods, is taken to run in those pods. */
-function addedByItsPods({ finalizers, needs }: Workload, survey: Survey): FinalizerUse[] {
-  const isInstalled = (use: FinalizerUse): boolean =>
-    programsOf(survey)
-      .flatMap(addsOf)
-      .some((other) => mayMatch(use, other));
-  const adds = finalizers.filter(
-    (use) =>
-      use.action === "add" &&
-      use.resource &&
-      use.finalizer &&
-      use.gate.state === "off" &&
-      use.gate.settings.length === 0,
-  );
+function addedByItsPods({ finalizers, otherFinalizers, needs }: Workload, survey: Survey): FinalizerUse[] {
   const startsPods = needs.some(
     ({ verb, resource, gate }) => verb === "create" && MAKES_PODS.includes(resource) && gate.state !== "off",
   );
-  return startsPods ? adds.filter((use) => !isInstalled(use)) : [];
+  if (!startsPods) return [];
+  const installed = programsOf(survey).flatMap(addsOf);
+  const isOwn = ({ location }: FinalizerUse): boolean =>
+    finalizers.some((own) => own.location.file === location.file && own.location.line === location.line);
+  return [
+    ...finalizers.filter(({ gate }) => gate.state === "off" && gate.settings.length === 0),
+    ...(otherFinalizers?.() ?? []).filter((use) => !isOwn(use)),
+  ].filter(
+    (use) => use.action === "add" && use.resource && use.finalizer && !installed.some((other) => mayMatch(use, other)),
+  );
+}
+
+/** In a deletion branch, another object's finalizer brings the operator back to the removal. */
+function isLeftToChance({ needs }: Workload, removal: FinalizerUse): boolean {
+  const watches = (need: Need): boolean =>
+    need.cause === "watch" && need.gate.state !== "off" && isSameKind(need, removal);
+  return !removal.cleanup && !needs.some(watches);
 }
 
 function draftsOf(workload: Workload, survey: Survey): Draft[] {
+  // This comes first, since to look at the other subcommands takes an analysis of its own.
+  if (!removalsOf(workload).some((removal) => isLeftToChance(workload, removal))) return [];
   const hazards = addedByItsPods(workload, survey).flatMap((added) => {
     const removals = removalsOf(workload, added);
-    const isWatched = workload.needs.some(
-      (need) => need.cause === "watch" && need.gate.state !== "off" && isSameKind(need, added),
-    );
-    // In a deletion branch, another object's finalizer brings the operator back to the removal.
-    const [removal] = isWatched || removals.some(({ cleanup }) => cleanup) ? [] : removals;
+    const [removal] = removals.every((one) => isLeftToChance(workload, one)) ? removals : [];
     return removal ? [{ added, removal, kind: kindName(added, survey.catalog) }] : [];
   });
   const [first] = hazards;

@@ -248,9 +248,46 @@ testOperators({
     main: `report := ConfigReport{}; if report.Stale { ${POD} }`,
     needs: ["create pods"],
   },
+  "--version is no way to run a program": {
+    main: `version := flag.Bool("version", false, ""); flag.Parse(); if *version { ${JOB}; return }; ${POD}`,
+    needs: ["create pods"],
+  },
+  "unless a container does pass it": {
+    main: `version := flag.Bool("version", false, ""); flag.Parse(); if *version { ${JOB}; return }; ${POD}`,
+    args: ["--version"],
+    needs: ["create jobs", "create pods (off)"],
+  },
   "a field of a custom resource is no guard": {
     reconcile: `if widget.Spec.Exposed { r.Create(ctx, &corev1.Service{}) }`,
     needs: ["create services"],
+  },
+  "nor is a helper that is asked about one": {
+    go: "func isExposed(w *shopv1.Widget) bool { return w.Spec.Exposed }",
+    reconcile: `if isExposed(widget) { r.Create(ctx, &corev1.Service{}) }`,
+    needs: ["create services"],
+  },
+  ...Object.fromEntries(
+    Object.entries({
+      "a variable of the package": "return *services && w.Spec.Exposed",
+      "another helper": "return servicesOn() && w.Spec.Exposed",
+      "a closure": "check := func() bool { return *services }; return check()",
+      "the environment": 'return os.Getenv("SERVICES") != ""',
+    }).map(([way, body]) => [
+      `unless that helper also looks at a setting, through ${way}`,
+      {
+        go: `var services = flag.Bool("services", false, "")
+          func servicesOn() bool { return *services }
+          func isExposed(w *shopv1.Widget) bool { ${body} }`,
+        reconcile: `if isExposed(widget) { r.Create(ctx, &corev1.Service{}) }`,
+        needs: ["create services (off)"],
+      },
+    ]),
+  ),
+  "or is given one": {
+    go: `var every = flag.Duration("every", 0, "")
+      func isDue(w *shopv1.Widget, every time.Duration) bool { return every > 0 && w.Spec.Exposed }`,
+    reconcile: `if isDue(widget, *every) { r.Create(ctx, &corev1.Service{}) }`,
+    needs: ["create services (off)"],
   },
   "a constant argument rules out a branch": {
     go: `func sync(ctx context.Context, c client.Client, prune bool) { ${JOB}; if prune { c.Delete(ctx, &batchv1.Job{}) } }`,

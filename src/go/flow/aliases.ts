@@ -8,6 +8,7 @@ import type { Flow } from "./flow.ts";
 import { type Frame, mayCoincide } from "./frame.ts";
 import { callersOf } from "./parameters.ts";
 import { typed, type Value } from "./value.ts";
+import { ALWAYS, type Verdict } from "./verdict.ts";
 
 const MOST_CALLERS = 40;
 
@@ -56,6 +57,12 @@ export function mayHold(flow: Flow, type: Type, owner: Type, member: string | un
   if (found?.kind === "field") return wanted?.kind === "field" && wanted.field === found.field;
   if (isConcrete(flow, type) && owner.kind !== "unknown" && typeKey(type) !== typeKey(owner)) return false;
   return wanted?.kind !== "field" || type.kind === "unknown";
+}
+
+/** How far a function that writes to a value runs. One that is running while the value is made surely does. */
+export function writerRuns(flow: Flow, owner: Value, writer: Func): Verdict {
+  const home = homeOf(owner);
+  return home?.enclosing(writer) || home?.callerRunning(writer) ? ALWAYS : flow.reach.of(writer);
 }
 
 function homeOf(value: Value): Frame | undefined {

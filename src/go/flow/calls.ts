@@ -13,6 +13,7 @@ import type { Frame } from "./frame.ts";
 import { gather } from "./gather.ts";
 import { unknownOf } from "./generics.ts";
 import { unknownFrom } from "./operators.ts";
+import { asksAboutData } from "./predicates.ts";
 import { endOfSearch } from "./rounds.ts";
 import { standardResult } from "./standard.ts";
 import {
@@ -140,6 +141,8 @@ export function resultsOf(flow: Flow, call: Call, frame: Frame, index: number): 
     const [only, second] = call.args;
     return [only && !second && !callee.func.owner ? unknownFrom(flow.values(only, frame)) : unknown(type)];
   }
+  const isPredicate = callee.kind === "func" && typeKey(type) === "bool";
+  if (isPredicate && asksAboutData(flow, { func: frame.func, node: call }, callee.func)) return [unknown(type)];
   const { frames, terms, open } = enteredBy(flow, call, frame);
   const isTooMuch = frame.depth >= DEEPEST_CALL || frames.length > MOST_TARGETS;
   const values = isTooMuch

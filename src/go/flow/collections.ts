@@ -1,7 +1,7 @@
 import type { Call, Composite, Expr } from "../syntax/ast.ts";
 import { isParameter, type Write } from "../types/symbols.ts";
 import { type Type, typeKey, UNKNOWN_TYPE } from "../types/type.ts";
-import { frameOfUse, runsOf } from "./aliases.ts";
+import { frameOfUse, runsOf, writerRuns } from "./aliases.ts";
 import { judgeSite } from "./conditions.ts";
 import { afterDeletions } from "./deletions.ts";
 import type { Flow } from "./flow.ts";
@@ -105,7 +105,7 @@ function contentsOf(flow: Flow, value: Value): Contents {
   const added: Entry[] = [];
   const writes = "node" in value && value.node ? elementWritesTo(flow, value) : [];
   for (const { write, key, frame } of gather(writes, (one) => placed(flow, value, one))) {
-    const running = flow.reach.of(write.func);
+    const running = writerRuns(flow, value, write.func);
     const local = judgeSite(flow, { func: write.func, node: write.target }, frame);
     const outcome = and(running, local);
     taint = joinTaints(taint, taintFrom(outcome));

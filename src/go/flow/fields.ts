@@ -3,7 +3,7 @@ import type { Call, Composite, Expr } from "../syntax/ast.ts";
 import type { StructField } from "../types/declared.ts";
 import { isWithin, type Site, type Write } from "../types/symbols.ts";
 import { declOf, nameOf, type Type, typeKey, UNKNOWN_TYPE } from "../types/type.ts";
-import { framesOfUse, mayHold } from "./aliases.ts";
+import { framesOfUse, mayHold, writerRuns } from "./aliases.ts";
 import { judgeSite, ofRunning, runs } from "./conditions.ts";
 import type { Flow } from "./flow.ts";
 import type { Frame } from "./frame.ts";
@@ -55,7 +55,7 @@ function storedIn(flow: Flow, owner: Value, name: string, reader: Site | undefin
     owner.kind === "instance" && owner.node.kind === "Composite" ? elementNamed(owner.node, name) : undefined;
   const initial = given && owner.kind === "instance" && owner.frame ? flow.values(given, owner.frame) : unset;
   // Options are put together before they are handed over, so writes replace one another.
-  const writes = writesTo(flow, owner, name).map(({ write, frame }) => ({ write, frame, precedes: true }));
+  const writes = writesTo(flow, owner, name).map(({ write, frame }) => ({ write, frame, owner, precedes: true }));
   return settle(
     flow,
     initial,
@@ -182,7 +182,7 @@ export function writesTo(flow: Flow, owner: Value, name: string): PlacedWrite[] 
     const { func, target } = write;
     if (owner.kind === "instance" && isOthersOption(flow, owner, func)) continue;
     const frames = target.kind === "Selector" ? framesOfUse(flow, owner, { func, node: target.base }, name) : [];
-    for (const frame of frames) placed.push({ write, frame, precedes: isSetUp(owner, write) });
+    for (const frame of frames) placed.push({ write, frame, owner, precedes: isSetUp(owner, write) });
   }
   return placed;
 }
@@ -232,7 +232,7 @@ export function writtenCallsOn(
     const frames =
       call.callee.kind === "Selector" ? framesOfUse(flow, owner, { func, node: call.callee.base }, name) : [];
     return frames.map((frame) => {
-      const running = flow.reach.of(func);
+      const running = writerRuns(flow, owner, func);
       return { call, frame, outcome: running.level === NO ? running : judgeSite(flow, { func, node: call }, frame) };
     });
   });

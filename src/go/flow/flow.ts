@@ -31,6 +31,8 @@ export interface Models {
   readsSettings: RegExp;
   /** Matches the names of foreign getters that always give something. */
   neverNil: RegExp;
+  /** Whether the values of a type come from outside. */
+  isDataType(type: Type): boolean;
   /** Whether a field or method that a type has from foreign code holds such data. */
   isForeignData(owner: Type, name: string): boolean;
 }

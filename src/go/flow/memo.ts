@@ -91,7 +91,7 @@ export class Memo {
     const allowed = steps * this.patience;
     const own: Question = { base: this.depth - 1, stepsLeft: allowed, cut: false };
     const isOutermost = !this.look;
-    const look = this.look ?? { ...own, stepsLeft: MOST_STEPS_BRIEFLY * this.patience };
+    const look = this.look ?? { ...own, stepsLeft: MOST_STEPS_BRIEFLY + allowed - steps };
     this.question = own;
     this.look = look;
     const result = compute();

@@ -3,6 +3,7 @@ import type { Call, Expr, Node } from "../syntax/ast.ts";
 import { type Guard, guardsAt } from "../types/guard.ts";
 import { lastName, type Site, type Source, spans, type Write } from "../types/symbols.ts";
 import { type Type, typeKey } from "../types/type.ts";
+import { writerRuns } from "./aliases.ts";
 import { enteredBy, resultsOf } from "./calls.ts";
 import { containsKey, elementsOf, keysOf } from "./collections.ts";
 import { hasType, judgeGuards, valuesOfVerdict } from "./conditions.ts";
@@ -124,6 +125,8 @@ function writtenThrough(flow: Flow, call: Call, pointer: Expr, type: Type, frame
 export interface PlacedWrite {
   write: Write;
   frame: Frame;
+  /** The struct that is written to, for a field. */
+  owner?: Value;
   /** It is known to run before any read, so if its guards hold it replaces what was there. */
   precedes?: boolean;
 }
@@ -137,12 +140,12 @@ export function settle(flow: Flow, initial: Value[], writes: PlacedWrite[], type
   let later: Value[] = [];
   let taint = UNTAINTED;
   const flags: Value[] = [];
-  for (const { write, frame, precedes } of writes) {
+  for (const { write, frame, owner, precedes } of writes) {
     if (reader && fillsDefault(flow, write, reader, type)) continue;
     const { values, replaces } = stored(flow, write, type, frame);
     if (!precedes && isSaturated(values, type)) return values;
     const guards = guardsAt(flow.checker.bodyOf(write.func).guards, write.target.start);
-    const running = flow.reach.of(write.func);
+    const running = owner ? writerRuns(flow, owner, write.func) : flow.reach.of(write.func);
     const local =
       running.level === NO
         ? running

@@ -6,6 +6,9 @@ import { setsOwnFlag } from "./own.ts";
 
 export type FlagType = "bool" | "string" | "number" | "list" | "other";
 
+/** No configuration that is worth checking has these on, and they would have a say in every request. */
+const ONLY_PRINTS = /^--(version|help)$/;
+
 /** A flag as a program defines it, with whichever library. */
 export interface Flag {
   /** The long name first. */
@@ -33,6 +36,7 @@ export function flagValue(flow: Flow, flag: Flag): Value[] {
   const [name] = flag.names;
   const setting = name === undefined ? `$${flag.variables[0]}` : `--${name}`;
   const taint = { settings: [setting], unsure: false };
+  if (flag.type === "bool" && ONLY_PRINTS.test(setting) && !settings.isGiven(setting)) return [constant(false)];
   const uses = name === undefined ? [] : settings.flag(flag.names);
   if (!uses) return [unknownSetting(setting)];
   if (flag.type === "bool" && name !== undefined && settings.flag([`no-${name}`])?.length)

@@ -80,6 +80,11 @@ export class Settings {
     });
   }
 
+  /** Whether the launch has an argument that starts with this, even if all settings are taken as open. */
+  isGiven(flag: string): boolean {
+    return this.track(`given ${flag}`, (launch) => launch?.args.some((arg) => arg?.startsWith(flag)) === true);
+  }
+
   /** A variable's text, undefined if it is not set, and null if that is not known. */
   variable(name: string): string | null | undefined {
     return this.track(`$${name}`, (launch, open) => {

@@ -4,9 +4,10 @@ import type { Flow, Models } from "../../go/flow/flow.ts";
 import { concatenate } from "../../go/flow/operators.ts";
 import { constant, memberOf, type Result, unknown, unknownSetting, type Value } from "../../go/flow/value.ts";
 import type { GoModule } from "../../go/program/module.ts";
-import { declOf, nameOf } from "../../go/types/type.ts";
+import { declOf, nameOf, type Type } from "../../go/types/type.ts";
 import type { Kinds } from "../kinds/kinds.ts";
 import type { Reader } from "../reader.ts";
+import { CONTROLLER_RUNTIME } from "./caches.ts";
 import { featureGate, ownFeatureGate } from "./feature-gates.ts";
 import { foreignSetting } from "./foreign-settings.ts";
 import { LIBRARY_FLAGS } from "./library-flags.ts";
@@ -17,8 +18,9 @@ import { partOf } from "./schema.ts";
 import { setHas } from "./sets.ts";
 import { argOf, isResult, lineage, parentOf, pathOf, typeName } from "./terms.ts";
 
-/** Packages whose types hold what the cluster says, and the members of theirs that say which object is meant. */
-const OBJECT_TYPES = /^(k8s\.io\/api\/|k8s\.io\/apimachinery\/pkg\/apis\/meta\/v1|time$)/;
+/** Types that hold what the cluster says, and the members of theirs that say which object is meant. */
+const DATA_TYPES =
+  /^(k8s\.io\/api\/|k8s\.io\/apimachinery\/pkg\/apis\/meta\/v1|time\.|sigs\.k8s\.io\/controller-runtime.*\.Result$)/;
 const IDENTIFYING =
   /^(GetNamespace|Name|GetName|Items|Rules|RoleRef|Verbs|Resources|APIGroups|Object|APIVersion|TypeMeta|GroupVersionKind|GetObjectKind|UnstructuredContent|DeepCopy\w*|\w*Finalizers)$/;
 
@@ -47,6 +49,13 @@ const CONSTANTS: Record<string, string> = {
 
 export function kubernetesModels(kinds: Kinds, module: GoModule): Models {
   const readerOf = (flow: Flow): Reader => ({ flow, kinds, module });
+  const isObject = (type: Type): boolean => {
+    const { path = "", name = "" } = nameOf(type) ?? {};
+    const decl = declOf(type);
+    if (path.startsWith(CONTROLLER_RUNTIME)) return name === "Object";
+    const mayBeOne = decl ? kinds.isApiPackage(decl.file.package) : path.startsWith("k8s.io/api/");
+    return mayBeOne && kinds.ofType(path, name, module) !== undefined;
+  };
   const schemaPart =
     (part: "Group" | "Kind" | "Resource") =>
     (flow: Flow, owners: Value[]): Value[] | undefined => {
@@ -95,13 +104,11 @@ export function kubernetesModels(kinds: Kinds, module: GoModule): Models {
     },
     readsSettings: /Getenv|LookupEnv|\.Allowed\b|serviceaccount\/namespace/,
     neverNil: /^Get(APIReader|Client|Cache|EventRecorder(For)?|RESTMapper)$/,
-    isForeignData(owner, name) {
-      const path = nameOf(owner)?.path ?? "";
-      const decl = declOf(owner);
-      const isObject = decl
-        ? kinds.isApiPackage(decl.file.package) && kinds.ofType(path, decl.name, module) !== undefined
-        : OBJECT_TYPES.test(path);
-      return isObject && !IDENTIFYING.test(name) && !nameOf(owner)?.name.endsWith("Options");
+    isDataType: isObject,
+    isForeignData(owner, member) {
+      const { path = "", name = "" } = nameOf(owner) ?? {};
+      const holdsData = (!declOf(owner) && DATA_TYPES.test(`${path}.${name}`)) || isObject(owner);
+      return holdsData && !IDENTIFYING.test(member) && !name.endsWith("Options");
     },
     isData: ({ field, scope }) => field.tag?.includes("json:") === true && kinds.isApiPackage(scope.file.package),
   };

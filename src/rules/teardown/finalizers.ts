@@ -32,7 +32,7 @@ export const addsOf = memoize((program: ProgramNeeds): (FinalizerUse & Added)[] 
 );
 
 /** The lines that can remove a finalizer under a program's settings, leaving out those whose kind is not known. */
-export function removalsOf(program: ProgramNeeds, added: Finalized): FinalizerUse[] {
+export function removalsOf(program: ProgramNeeds, added: Finalized = {}): FinalizerUse[] {
   return program.finalizers.filter((use) => use.resource && use.gate.state !== "off" && mayRemove(use, added));
 }
 
