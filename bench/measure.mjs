@@ -5,6 +5,9 @@ import "../test/support/programs.mjs";
 
 export const cli = fileURLToPath(new URL("../dist/cli.cjs", import.meta.url));
 
+// With this set, Node reads all its certificates at each start, which would hide our own start-up behind it.
+delete process.env.NODE_EXTRA_CA_CERTS;
+
 /** Runs a program to its end, and adds the `seconds` that it took to what `spawnSync` returns. */
 export function timed(program, args, options) {
   const start = performance.now();

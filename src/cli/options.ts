@@ -95,5 +95,5 @@ async function tuneCompiler(): Promise<void> {
   // Otherwise each pattern is compiled twice, first for an interpreter.
   setFlagsFromString("--no-regexp-tier-up");
   // Later versions of V8 do not have this flag, and complain of it.
-  if (process.versions.v8.startsWith("11.")) setFlagsFromString("--interrupt-budget=400000");
+  if (process.versions.v8.startsWith("11.")) setFlagsFromString("--interrupt-budget=150000");
 }

@@ -113,9 +113,10 @@ export class Repository implements SourceFiles {
     if (this.typeOf(path) !== "file") return undefined;
     const edited = this.edits.size > 0 ? this.edits.get(this.realPath(path)) : undefined;
     if (edited !== undefined) return new TextEncoder().encode(edited);
+    const file = this.absolute(path);
     return this.attempt(path, () => {
-      if (statSync(this.absolute(path)).size > MAX_FILE_BYTES) throw new Error("it is larger than 64 MB");
-      return readFileSync(this.absolute(path));
+      if (statSync(file).size > MAX_FILE_BYTES) throw new Error("it is larger than 64 MB");
+      return readFileSync(file);
     });
   }
 

@@ -16,6 +16,7 @@ export function rulesInText(text: string, file: string): RuleText[] {
   for (const [index, line] of replaceActions(text, () => "")
     .split("\n")
     .entries()) {
+    if (!field && !line.includes(":")) continue;
     const [, dash, key, rest = ""] = /^\s*(-\s+)?\{?\s*(?:["']?(\w+)["']?:(?!\S))?([^#]*)/.exec(line) ?? [];
     if (key && dash) rule = undefined;
     for (const [place, part] of `${key ? `${key}:` : ""}${rest}`.split(/\b(\w+):(?!\S)/).entries()) {

@@ -4,7 +4,7 @@ import type { Analysis } from "../go/flow/analysis.ts";
 import type { Edge } from "../go/flow/graph.ts";
 import { ALWAYS, and, every, MAYBE, NO, UNSURE, type Verdict } from "../go/flow/verdict.ts";
 import type { Node } from "../go/syntax/ast.ts";
-import type { Site } from "../go/types/symbols.ts";
+import type { Func, Site } from "../go/types/symbols.ts";
 import type { ChainStep, Location } from "../model/location.ts";
 import type { Gate, Need, ProgramNeeds } from "../model/need.ts";
 import type { Draft } from "./probe.ts";
@@ -65,9 +65,16 @@ export function reachOf({ liveness }: Analysis, place: Site, calls: Site[]): Ver
   return every([...calls, place], (site) => liveness.at(site));
 }
 
-export function chainTo({ liveness }: Analysis, place: Site, calls: Site[]): ChainStep[] {
-  const isInFunction = ({ from, node }: Edge): Site[] => (from?.kind === "func" && node ? [{ func: from, node }] : []);
-  const steps = [...liveness.pathTo((calls[0] ?? place).func).flatMap(isInFunction), ...calls, place].map(stepOf);
+function stepsTo({ flow, liveness }: Analysis, func: Func): ChainStep[] {
+  const stepAlong = ({ from, node }: Edge): ChainStep[] =>
+    from?.kind === "func" && node ? [stepOf({ func: from, node })] : [];
+  return flow.memo.ask(flow.frameOf(func).memo, "chain", { cycle: [], cut: [] }, () =>
+    liveness.pathTo(func).flatMap(stepAlong),
+  );
+}
+
+export function chainTo(analysis: Analysis, place: Site, calls: Site[]): ChainStep[] {
+  const steps = [...stepsTo(analysis, (calls[0] ?? place).func), ...calls.map(stepOf), stepOf(place)];
   // A closure has the name of its function, and makes no step of its own.
   return steps.filter(
     (step, index) => step.function !== steps[index + 1]?.function || step.file !== steps[index + 1]?.file,
@@ -122,23 +129,27 @@ function addReading(found: Collected, analysis: Analysis, place: Place, reading:
   if (probe.isClientCall) found.calls.push(location);
   for (const spot of probe.blindSpots) found.unresolved.push({ location, ...spot });
   for (const role of probe.bound) found.boundRoles.push({ ...role, location, chain, gate: gateOf(reach) });
-  for (const need of reading.drafts.flatMap((draft) =>
-    needOf(analysis, place, reading, draft, { reach, location, chain }),
-  )) {
+  const sites = [...calls, place];
+  const way = { reach, location, chain, tolerance: toleranceAt(analysis.flow.checker, sites.toReversed()) };
+  for (const draft of reading.drafts) {
+    const need = needOf(analysis, draft, way);
+    if (!need) continue;
     const line = lineOf(need.location);
     found.needs.push(need);
-    found.ways.set(need.gate, [...calls, place]);
+    found.ways.set(need.gate, sites);
     found.placesAt.set(line, (found.placesAt.get(line) ?? new Set()).add(place));
   }
 }
 
-function needOf(
-  analysis: Analysis,
-  place: Place,
-  { calls }: Reading,
-  draft: Draft,
-  way: { reach: Verdict; location: Location; chain: ChainStep[] },
-): Need[] {
+/** How a place is got to, and why a refusal there does no harm, if it does none. */
+interface Way {
+  reach: Verdict;
+  location: Location;
+  chain: ChainStep[];
+  tolerance: string | undefined;
+}
+
+function needOf(analysis: Analysis, draft: Draft, way: Way): Need | undefined {
   const { when = ALWAYS, origin, at, optional: isSeldom, ...request } = draft;
   // What a defaulting webhook adds to an object is checked against whoever sent the object.
   const isForCaller =
@@ -146,14 +157,10 @@ function needOf(
   const optional = isSeldom || isForCaller;
   const isMadeInCode = origin && origin.func.node.kind !== "ValueSpec";
   const outcome = and(and(way.reach, when), isMadeInCode ? analysis.liveness.at(origin) : ALWAYS);
-  if (outcome.level === NO) return [];
-  const doubt = optional
-    ? (request.doubt ?? "it is seldom or never made")
-    : (request.doubt ??
-      (request.cause === "call" ? toleranceAt(analysis.flow.checker, [place, ...calls.toReversed()]) : undefined));
+  if (outcome.level === NO) return undefined;
+  const tolerance = request.cause === "call" ? way.tolerance : undefined;
+  const doubt = request.doubt ?? (optional ? "it is seldom or never made" : tolerance);
   const gate: Gate = optional ? { state: "off", settings: [] } : gateOf(outcome);
-  const shown = at ? { location: locationOf(at), chain: chainTo(analysis, at, []) } : way;
-  return [
-    { ...request, doubt, gate, location: shown.location, chain: shown.chain, conditional: outcome.level <= MAYBE },
-  ];
+  const { location, chain } = at ? { location: locationOf(at), chain: chainTo(analysis, at, []) } : way;
+  return Object.assign(request, { doubt, gate, location, chain, conditional: outcome.level <= MAYBE });
 }

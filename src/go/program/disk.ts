@@ -55,7 +55,7 @@ export class Disk {
   }
 
   private locate(path: string): string | undefined {
-    const real = realpathSync.native(join(this.prefix, path));
+    const real = realpathSync.native(this.prefix + path);
     return real.startsWith(this.prefix) ? real : undefined;
   }
 

@@ -36,7 +36,9 @@ export function basic(name: string): Type {
 
 /** The type with its pointers taken off. */
 export function pointee(type: Type): Type {
-  return type.kind === "pointer" ? pointee(type.element) : type;
+  let bare = type;
+  while (bare.kind === "pointer") bare = bare.element;
+  return bare;
 }
 
 export function declOf(type: Type): TypeDecl | undefined {

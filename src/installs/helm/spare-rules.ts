@@ -29,7 +29,8 @@ export function spareRulesOf({
       const isRendered = ({ object }: Manifest): boolean =>
         isRole(object) && writtenRules(object).some((rule) => ruleAllowsSome(rule, permission));
       if (spare) return asksForApi(chart, spare, permission.group) ? { ...spare, followsApi: true } : spare;
-      return manifests.some(isRendered) ? undefined : findSpareRule(inData, permission);
+      const inValues = findSpareRule(inData, permission);
+      return inValues && !manifests.some(isRendered) ? inValues : undefined;
     };
   };
 }
