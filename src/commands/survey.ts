@@ -68,7 +68,7 @@ export async function openSurvey(options: SurveyOptions = {}): Promise<OpenSurve
     const relevant = relevantPaths(installs, all, catalog);
     const isKept = ({ path }: Install): boolean => !isDiscovered || relevant.size === 0 || relevant.has(path);
     const containers = all.filter(({ install }) => isKept(install));
-    const workloads = containers.flatMap((container) => workloadOf(container, code, declarations, options) ?? []);
+    const workloads = workloadsOf(containers, code, declarations, options);
     const goProblems = code.go.problems().map(({ file, line, message }) => ({
       location: { file, line },
       message: `${file} could not be read in full: ${message}`,
@@ -165,16 +165,26 @@ function namedInstalls(
   return config.installs.map((install) => ({ ...install, ...Object.fromEntries(flags) }));
 }
 
-function workloadOf(
-  container: Container,
+function workloadsOf(
+  containers: Container[],
   { analyzer }: Code,
   declarations: Declarations,
   { signal, onProgress }: SurveyOptions,
-): Workload | undefined {
-  const { program, invocation } = container;
-  if (!program || !usesInstallsRbac(container)) return undefined;
-  signal?.throwIfAborted();
-  onProgress?.(`analysing ${program.path}`);
-  const found = analyzer.needsOf(program, invocation);
-  return { ...container, program, ...declarations.addTo(found, program, invocation.namespace) };
+): Workload[] {
+  const checked = containers.flatMap((container) =>
+    container.program && usesInstallsRbac(container) ? { ...container, program: container.program } : [],
+  );
+  for (const { program, invocation } of checked) {
+    signal?.throwIfAborted();
+    onProgress?.(`analysing ${program.path}`);
+    analyzer.explore(program, invocation);
+  }
+  return checked.map((container) => {
+    const { program, invocation } = container;
+    signal?.throwIfAborted();
+    return {
+      ...container,
+      ...declarations.addTo(analyzer.needsOf(program, invocation), program, invocation.namespace),
+    };
+  });
 }

@@ -59,10 +59,7 @@ export class Analyzer {
 
   /** With no invocation, what the program needs under any settings. */
   needsOf(program: Program, invocation?: Invocation): ProgramNeeds {
-    const launch = invocation && {
-      ...invocation,
-      files: { ...invocation.files, [NAMESPACE_FILE]: invocation.namespace },
-    };
+    const launch = invocation && launchOf(invocation);
     const prepared = this.commandOf(program, launch);
     const possible = prepared.needsUnder(launch, true);
     const actual = launch ? prepared.needsUnder(launch, false) : possible;
@@ -80,6 +77,12 @@ export class Analyzer {
   /** Does the part of the work that no argument bears on. */
   prepare(program: Program): void {
     if (!this.outlineOf(program).graphs.hasSubcommands) this.commandOf(program, undefined);
+  }
+
+  /** Works out what other settings could make a container need. For several, that is quicker if all come first. */
+  explore(program: Program, invocation: Invocation): void {
+    const launch = launchOf(invocation);
+    this.commandOf(program, launch).needsUnder(launch, true);
   }
 
   private outlineOf({ path }: Program): Outline {
@@ -126,4 +129,8 @@ export class Analyzer {
     this.commands.set(graph, prepared);
     return prepared;
   }
+}
+
+function launchOf(invocation: Invocation): Launch {
+  return { ...invocation, files: { ...invocation.files, [NAMESPACE_FILE]: invocation.namespace } };
 }

@@ -16,6 +16,13 @@ function keyOf({ verb, group, resource, location }: Need): string {
 export function withSwitchedOff(actual: Collected, possible: Collected, launch: Launch, retry: Retry): ProgramNeeds {
   const made = new Set(actual.needs.map(keyOf));
   const reached = new Set(actual.calls.map(lineOf));
+  const retried = new Map<string, Need[]>();
+  // A line often has several needs.
+  const needsAt = (line: string, setting: string): Need[] => {
+    const needs = retried.get(`${line} ${setting}`) ?? retry(launch, possible.placesAt.get(line) ?? [], setting);
+    retried.set(`${line} ${setting}`, needs);
+    return needs;
+  };
   const off = possible.needs
     .filter((need) => !made.has(keyOf(need)))
     .map((need): Need => {
@@ -24,7 +31,7 @@ export function withSwitchedOff(actual: Collected, possible: Collected, launch: 
       const line = lineOf(need.location);
       const settings = [...(actual.ruledOutBy.get(line) ?? need.gate.settings)];
       const decides = (setting: string): boolean =>
-        retry(launch, possible.placesAt.get(line) ?? [], setting).some((other) => keyOf(other) === keyOf(need));
+        needsAt(line, setting).some((other) => keyOf(other) === keyOf(need));
       const deciding = (): string[] => [...new Set([...settings, ...need.gate.settings])].filter(decides);
       return { ...need, doubt, gate: { state: "off", settings, deciding } };
     });

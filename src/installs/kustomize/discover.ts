@@ -5,6 +5,7 @@ import { isSelfContained } from "../completeness.ts";
 import { readManifests } from "../manifests.ts";
 import { isCsvFile } from "../olm.ts";
 import type { Repository } from "../repository.ts";
+import { withoutSchemas } from "../yaml.ts";
 import { closureOf, commentedOut, isKustomizationFile, type Kustomization, Kustomizations } from "./tree.ts";
 
 /** The kustomizations that a user would apply, and every file that some kustomization uses. */
@@ -34,7 +35,9 @@ export function findKustomizations(repository: Repository, paths: string[]): { f
   const standsAlone = (top: Kustomization): boolean =>
     isWhole(
       top,
-      textsOf(top).flatMap((text) => readManifests(text, top.file).manifests.map(({ object }) => object)),
+      textsOf(top).flatMap((text) =>
+        readManifests(withoutSchemas(text), top.file).manifests.map(({ object }) => object),
+      ),
     );
   return {
     folders: candidates.filter((top) => !included.has(top) || standsAlone(top)).map(({ folder }) => folder),

@@ -3,19 +3,34 @@
 import { lookUp } from "../../go/flow/collections.ts";
 import type { Flow } from "../../go/flow/flow.ts";
 import type { Frame } from "../../go/flow/frame.ts";
+import type { Graph } from "../../go/flow/graph.ts";
 import { parseBool } from "../../go/flow/standard.ts";
 import { constant, type Result, unknownSetting, type Value } from "../../go/flow/value.ts";
 import { NO, UNSURE, type Verdict, verdict, YES } from "../../go/flow/verdict.ts";
-import type { Call } from "../../go/syntax/ast.ts";
-import { lastName, textOf as sourceOf } from "../../go/types/symbols.ts";
+import type { Call, Composite } from "../../go/syntax/ast.ts";
+import { lastName, type Site, textOf as sourceOf } from "../../go/types/symbols.ts";
+import { groupBy, memoize } from "../../model/collections.ts";
 import type { Reader } from "../reader.ts";
 import { argOf, fieldOf, isUnset, textOf } from "./terms.ts";
 
+const gateTables = memoize((graph: Graph): Site<Composite>[] => literalsOf(graph, /^map\[.*featuregate\.FeatureSpec$/));
+
+/** By their keys, the entries of all literals that may be tables of a project's own gates. */
+const ownEntries = memoize(
+  (graph: Graph): Map<string | undefined, Composite["elements"]> =>
+    groupBy(
+      literalsOf(graph, /^map\[|feature|gate/i).flatMap(({ node }) => node.elements),
+      ({ key }) => lastName(key),
+    ),
+);
+
+function literalsOf({ literals }: Graph, type: RegExp): Site<Composite>[] {
+  return [...literals.entries()].flatMap(([key, sites]) => (type.test(key) ? sites : []));
+}
+
 /** The value of `gate.Enabled(feature)`. */
 export function featureGate({ flow }: Reader, term: Result): Value[] | undefined {
-  const tables = [...flow.graph.literals.entries()].flatMap(([key, sites]) =>
-    /^map\[.*featuregate\.FeatureSpec$/.test(key) ? sites : [],
-  );
+  const tables = gateTables(flow.graph);
   if (
     term.call.args.length !== 1 ||
     (tables.length === 0 && !/feature|gate/i.test(term.frame.func.file.text.slice(term.call.start, term.call.end)))
@@ -71,13 +86,10 @@ function ownDefault(
 ): boolean | undefined {
   const key = lastName(gate);
   if (key === undefined || isInFile(flow, name, setting)) return undefined;
-  const defaults = [...flow.graph.literals.entries()]
-    .flatMap(([type, sites]) => (/^map\[|feature|gate/i.test(type) ? sites : []))
-    .flatMap(({ node }) => node.elements.filter((element) => lastName(element.key) === key))
-    .map(({ value }) => {
-      const fields = value.kind === "Composite" ? value.elements : [];
-      return lastName(fields.find((field) => /^(default|enabled)/i.test(lastName(field.key) ?? ""))?.value ?? value);
-    });
+  const defaults = (ownEntries(flow.graph).get(key) ?? []).map(({ value }) => {
+    const fields = value.kind === "Composite" ? value.elements : [];
+    return lastName(fields.find((field) => /^(default|enabled)/i.test(lastName(field.key) ?? ""))?.value ?? value);
+  });
   return new Set(defaults).size === 1 ? parseBool(defaults[0] ?? "") : undefined;
 }
 
