@@ -2,6 +2,7 @@ import { type Command, Option } from "commander";
 import type { LogSource } from "../commands/explain.ts";
 import { InputError } from "../model/error.ts";
 import type { RepositoryOptions } from "../model/options.ts";
+import { compilePatternsOnce } from "./compiler.ts";
 import { addRepositoryOptions, collect, formatOption, type RepositoryFlags, repositoryOptions } from "./options.ts";
 import { colors, print, printMessage } from "./terminal.ts";
 
@@ -71,6 +72,7 @@ async function runExplain(files: string[], flags: ExplainFlags): Promise<void> {
     import("../report/explain.ts"),
     import("../report/source.ts"),
   ]);
+  compilePatternsOnce();
   const logs = sourcesOf(files.length > 0 ? files : ["-"], flags);
   const repository = await repositoryOf(flags);
   const text = { colors: colors(), frames: frameReader(repository?.dir ?? ".") };

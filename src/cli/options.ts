@@ -2,6 +2,7 @@ import { type Command, Option } from "commander";
 import type { Severity } from "../model/finding.ts";
 import type { RenderOptions, RepositoryOptions } from "../model/options.ts";
 import { isAtLeast, SEVERITIES } from "../model/severity.ts";
+import { tuneForAnalysis } from "./compiler.ts";
 import { jobOptions } from "./job.ts";
 
 /** What commander makes of the options that `addRepositoryOptions` adds. */
@@ -22,22 +23,29 @@ export function collectList(value: string, earlier: string[] = []): string[] {
   return [...earlier, ...value.split(",")];
 }
 
+const REPOSITORY_OPTIONS = [
+  new Option(
+    "-i, --install <path>",
+    "a chart, kustomization, OLM bundle, YAML file or folder, or - for standard input; repeatable (default: all that are found)",
+  ).argParser(collect),
+  new Option("-f, --values <file>", "Helm values; only that configuration is then checked; repeatable").argParser(
+    collect,
+  ),
+  new Option("--set <key=value>", "one Helm value; only that configuration is then checked; repeatable").argParser(
+    collect,
+  ),
+  new Option("--release <name>", "the Helm release's name"),
+  new Option("-n, --namespace <name>", "the namespace to install in"),
+  new Option("--kube-version <version>", "the Kubernetes version that charts see"),
+  new Option("--api-versions <list>", "API versions that charts see, such as monitoring.coreos.com/v1").argParser(
+    collectList,
+  ),
+  new Option("--config <file>", "the configuration (default: rbacheck.yaml in the repository)"),
+].map((option) => option.helpGroup("Which installs, and how they are rendered:"));
+
 export function addRepositoryOptions(command: Command): Command {
-  return command
-    .optionsGroup("Which installs, and how they are rendered:")
-    .option(
-      "-i, --install <path>",
-      "a chart, kustomization, OLM bundle, YAML file or folder, or - for standard input; repeatable (default: all that are found)",
-      collect,
-    )
-    .option("-f, --values <file>", "Helm values; only that configuration is then checked; repeatable", collect)
-    .option("--set <key=value>", "one Helm value; only that configuration is then checked; repeatable", collect)
-    .option("--release <name>", "the Helm release's name")
-    .option("-n, --namespace <name>", "the namespace to install in")
-    .option("--kube-version <version>", "the Kubernetes version that charts see")
-    .option("--api-versions <list>", "API versions that charts see, such as monitoring.coreos.com/v1", collectList)
-    .option("--config <file>", "the configuration (default: rbacheck.yaml in the repository)")
-    .optionsGroup("Options:");
+  for (const option of REPOSITORY_OPTIONS) command.addOption(option);
+  return command;
 }
 
 /** Turns the flags into a command's options, with Ctrl-C and progress wired in. */
@@ -46,7 +54,7 @@ export async function repositoryOptions(
   flags: RepositoryFlags,
   { onlyReads = false } = {},
 ): Promise<RepositoryOptions> {
-  await tuneCompiler();
+  tuneForAnalysis();
   const { install, values, set, release, namespace, kubeVersion, apiVersions, config } = flags;
   const stdin = install?.includes("-") ? await readStandardInput() : undefined;
   return {
@@ -83,17 +91,4 @@ export function failOnOption(): Option {
 /** 1 if any finding is as severe as `--fail-on`, else 0. */
 export function exitStatus(findings: readonly { severity: Severity }[], failOn: FailOn): 0 | 1 {
   return failOn !== "never" && findings.some(({ severity }) => isAtLeast(severity, failOn)) ? 1 : 0;
-}
-
-/**
- * An analysis is over before most optimizing pays. Without these, compiling takes a third of the processor's time.
- * V8 refuses saved bytecode once its flags have changed, so a command imports its chunks first.
- */
-async function tuneCompiler(): Promise<void> {
-  const { setFlagsFromString } = await import("node:v8");
-  setFlagsFromString("--no-turbo-inlining");
-  // Otherwise each pattern is compiled twice, first for an interpreter.
-  setFlagsFromString("--no-regexp-tier-up");
-  // Later versions of V8 do not have this flag, and complain of it.
-  if (process.versions.v8.startsWith("11.")) setFlagsFromString("--interrupt-budget=150000");
 }

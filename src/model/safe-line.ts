@@ -1,5 +1,5 @@
 /** Control characters, line breaks, and the marks that reorder text on screen. */
-const UNSAFE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
+const UNSAFE = /[^ -~\xa0-\uffff]|[\u2028-\u202e\u2066-\u2069\u200e\u200f\u061c]/g;
 
 /** Makes untrusted text one harmless line: what a terminal would act on is spelt out, as `\u001b`. */
 export function safeLine(text: string): string {

@@ -1,5 +1,4 @@
 import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 
 let folders = 0;
@@ -15,6 +14,8 @@ export async function withTemporaryFolder<Result>(work: (folder: string) => Prom
   if (folders++ === 0) watcher?.(true);
   let folder: string | undefined;
   try {
+    // Asked for here, so that a command with no use for it starts sooner.
+    const { tmpdir } = process.getBuiltinModule("node:os");
     folder = mkdtempSync(join(tmpdir(), "rbacheck-"));
     return await work(folder);
   } finally {
