@@ -168,7 +168,8 @@ function spareGrants(holder: Holder, catalog: Catalog): Draft[] {
 /** Secrets are where a grant in all namespaces does most harm. */
 function tooWide(holder: Holder): Draft[] {
   const { subject, usage, rules } = holder;
-  const needs = usage.needsOn("secrets");
+  // A change of owner is made where the object is, so it tells nothing more.
+  const needs = usage.needsOn("secrets").filter(({ cause }) => cause !== "owner-delete");
   const held = rules.find(
     ({ rule, binding }) => binding.namespace === "" && rule.resources.includes("secrets") && !rule.resourceNames,
   );

@@ -84,12 +84,16 @@ function objectsOf(probe: Probe, index: number, verbs: string[]): { target: Targ
 }
 
 function addressed(probe: Probe, objects: Value[]): Pick<Request, "scope" | "name"> {
+  return { scope: scopeOf(probe, objects), name: objectName(probe, objects) };
+}
+
+function scopeOf(probe: Probe, objects: Value[]): Scope[] {
   const scope = objectScopes(probe, objects);
   probe.isAmbiguous ||=
     objects.length > 1 &&
     scope[0]?.kind === "unknown" &&
     objects.some((object) => objectScopes(probe, [object])[0]?.kind !== "unknown");
-  return { scope, name: objectName(probe, objects) };
+  return scope;
 }
 
 /** The scope and selector that list options give. */
@@ -184,8 +188,9 @@ function direct(verb: string): Model {
       return;
     }
     for (const { target, objects } of objectsOf(probe, 1, [verb])) {
-      const { scope, name } = addressed(probe, objects());
-      const request = { scope, subresource: sub?.subresource, ...((verb !== "create" || sub) && { name }) };
+      // RBAC sees no name in a create.
+      const address = verb === "create" && !sub ? { scope: scopeOf(probe, objects()) } : addressed(probe, objects());
+      const request = { subresource: sub?.subresource, ...address };
       probe.need(target, [verb], {
         cause: "call",
         reason: `this ${sub ? `${verb === "get" ? "reads" : "writes"} the ${sub.subresource} subresource` : `sends ${verb === "update" ? "an" : "a"} ${verb}`}`,

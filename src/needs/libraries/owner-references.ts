@@ -57,7 +57,7 @@ function setReference(probe: Probe): void {
 function changeOwners(probe: Probe, index: number): void {
   const { flow, frame } = probe;
   const declared = typeResource(probe, probe.argType(index));
-  const objects = probe.arg(index);
+  const objects = (): Value[] => probe.arg(index);
   const isPassedTo = (names: string[], position: number): boolean =>
     flow.checker
       .bodyOf(frame.func)
@@ -67,19 +67,19 @@ function changeOwners(probe: Probe, index: number): void {
           names.includes(call.callee.name.name) &&
           flow
             .values(call.args[position], frame)
-            .some((value) => objects.some((object) => object === value || isSame(value, object))),
+            .some((value) => objects().some((object) => object === value || isSame(value, object))),
       );
   const isRemoval = probe.name.startsWith("Remove");
   const isChanged =
-    isRemoval || (isPassedTo(["Get"], 2) && isPassedTo(["Update", "Patch"], 1) && !isPassedTo(["Create"], 1));
+    isRemoval || (isPassedTo(["Update", "Patch"], 1) && isPassedTo(["Get"], 2) && !isPassedTo(["Create"], 1));
   const doubt = isRemoval ? undefined : HAS_OWNER;
 
-  for (const target of declared ? [declared] : resourcesOf(probe, objects))
+  for (const target of declared ? [declared] : resourcesOf(probe, objects()))
     if (target)
       probe.need(target, ["delete"], {
         cause: "owner-delete",
         reason: CHANGES_OWNERS,
-        scope: objectScopes(probe, objects),
+        scope: isChanged ? objectScopes(probe, objects()) : UNKNOWN_SCOPE,
         name: true,
         doubt,
         optional: !isChanged,
