@@ -248,6 +248,27 @@ testOperators({
     main: `report := ConfigReport{}; if report.Stale { ${POD} }`,
     needs: ["create pods"],
   },
+  ...Object.fromEntries(
+    Object.entries({
+      "a bit mask": `mask := Reads; if *on { mask |= Writes }; if mask&Writes != 0 { ${POD} }; if mask&Reads != 0 { ${JOB} }`,
+      "a count": `count := 0; if *on { count++ }; if count > 0 { ${POD} }; count++; if count > 0 { ${JOB} }`,
+      "a string that grows": `modes := ""; if *on { modes += "pods" }; if modes != "" { ${POD} }; ${JOB}`,
+      "the bound of a loop": `for i := 0; i < *workers; i++ { ${POD} }; for i := 0; i <= *workers; i++ { ${JOB} }`,
+      "the condition of a loop": `for *on { ${POD} }; for tries := 0; tries < 3; tries++ { if tries > 1 { ${JOB} } }`,
+    }).map(([way, statements]) => [
+      `a setting that acts through ${way}`,
+      {
+        go: "const (Reads = 1 << iota; Writes)",
+        main: `on := flag.Bool("on", false, ""); workers := flag.Int("workers", 0, ""); flag.Parse(); ${statements}`,
+        needs: ["create jobs", "create pods (off)"],
+      },
+    ]),
+  ),
+  "a count that a goto or a closure repeats may be anything": {
+    main: `tries := 0\nagain:\n tries++; if tries > 2 { ${POD} }; if len(os.Environ()) > 0 { goto again }
+      calls := 0; wait.Forever(func() { calls++; if calls > 2 { ${JOB} } }, time.Second)`,
+    needs: ["create jobs", "create pods"],
+  },
   "--version is no way to run a program": {
     main: `version := flag.Bool("version", false, ""); flag.Parse(); if *version { ${JOB}; return }; ${POD}`,
     needs: ["create pods"],

@@ -14,6 +14,7 @@ import {
   ALWAYS,
   agreed,
   and,
+  bySettingsOnly,
   every,
   MAYBE,
   NEVER,
@@ -63,8 +64,9 @@ function judge(flow: Flow, test: Test, frame: Frame): Verdict {
 }
 
 function judgeOnce(flow: Flow, test: Exclude<Test, { kind: "past" | "chance" }>, frame: Frame): Verdict {
+  if (test.kind === "loop" && test.collection) return hasElements(flow, flow.values(test.collection, frame));
   if (test.kind === "loop")
-    return test.collection ? hasElements(flow, flow.values(test.collection, frame)) : verdict(USUAL);
+    return and(verdict(USUAL), test.entry ? bySettingsOnly(truthOf(flow, test.entry, frame)) : ALWAYS);
   if (test.kind === "condition")
     return test.holds ? truthOf(flow, test.expr, frame) : not(truthOf(flow, test.expr, frame));
   const matches = (value: Expr): Verdict => matchesCase(flow, test, value, frame);

@@ -52,10 +52,17 @@ export function arithmetic(op: string, left: Value[], right: Value[]): Value[] {
     const [a, b] = pair.map((value) => (value.kind === "constant" ? value.value : undefined));
     const isText = typeof a === "string" || typeof b === "string" || pair.some(({ kind }) => kind === "text");
     if (op === "+" && isText) return concatenate(pair);
-    const results: Record<string, number> =
-      typeof a === "number" && typeof b === "number" ? { "+": a + b, "-": a - b, "*": a * b } : {};
-    return results[op] === undefined ? unknownFrom(pair) : constant(results[op], taintOf(pair));
+    const result = typeof a === "number" && typeof b === "number" ? calculated(op, a, b) : undefined;
+    return result === undefined ? unknownFrom(pair) : constant(result, taintOf(pair));
   });
+}
+
+function calculated(op: string, a: number, b: number): number | undefined {
+  // JavaScript works on 32 bits.
+  const fits = (operand: number): boolean => Number.isInteger(operand) && operand >= 0 && operand < 2 ** 31;
+  const bitwise = fits(a) && fits(b) && { "&": a & b, "|": a | b, "&^": a & ~b, "<<": b < 31 ? a * 2 ** b : undefined };
+  const results: Record<string, number | undefined> = { "+": a + b, "-": a - b, "*": a * b, ...bitwise };
+  return results[op];
 }
 
 /** Whether a comparison holds between one value of each side. */

@@ -1,8 +1,9 @@
 import type * as ast from "../syntax/ast.ts";
+import { entryCondition, spelledOut } from "../syntax/implied.ts";
 import { forEachChild } from "../syntax/walk.ts";
 import { type Body, emptyBody } from "./body.ts";
 import { type Exit, endsWell, isFailure, isValidation, leaving } from "./exits.ts";
-import type { Guard, Test } from "./guard.ts";
+import { type Guard, guardsAt, type Test } from "./guard.ts";
 import { newFunc, newTypeDecl, sourceAt } from "./names.ts";
 import { addressIn, declare, type Func, localSymbol, type Source, type Variable } from "./symbols.ts";
 
@@ -13,6 +14,8 @@ const MOST_EXITS = 32;
 export class BodyReader {
   private readonly body = emptyBody();
   private guard: Guard | undefined;
+  /** Whether a goto may lead back above this point. */
+  private hasLabel = false;
   /** Where the innermost block ends, and with it the names that it declares. */
   private blockEnd: number;
 
@@ -107,6 +110,7 @@ export class BodyReader {
     for (const statement of statements) {
       // A goto may land on a label, whatever came before it.
       if (statement.kind === "Labeled") this.guard = outer;
+      this.hasLabel ||= statement.kind === "Labeled";
       const found = this.statement(statement);
       if (found.length === 0) continue;
       const exits = found.filter((exit) => !isValidation(exit));
@@ -164,12 +168,23 @@ export class BodyReader {
     } else forEachChild(node, (child) => this.expr(child));
   }
 
-  private assignment({ op, left, right, end }: ast.Assign): void {
+  private assignment(node: ast.Assign): void {
+    const { op, left, right, end } = node;
     for (const value of right) this.expr(value);
     left.forEach((target, index) => {
-      const source: Source = op === "=" || op === ":=" ? sourceAt(right, index) : { kind: "changed" };
+      const source: Source = op === "=" || op === ":=" ? sourceAt(right, index) : this.change(target, node);
       this.assign(target, source, op === ":=", end);
     });
+  }
+
+  /** `x |= y` is `x = x | y` where it happens once at most. A count that goes on and on may be anything. */
+  private change(target: ast.Expr, node: ast.Assign): Source {
+    const variable = target.kind === "Ident" ? localSymbol(target, this.func) : undefined;
+    const isOwn = variable?.kind === "variable" && variable.func === this.func;
+    const repeats = guardsAt(this.body.guards, target.start).some(({ test }) => test.kind === "loop");
+    return isOwn && !repeats && !this.hasLabel
+      ? { kind: "expr", expr: spelledOut(target, node), index: 0 }
+      : { kind: "changed" };
   }
 
   private assign(target: ast.Expr, source: Source, defines: boolean, offset: number): void {
@@ -237,10 +252,14 @@ export class BodyReader {
     }
     // The condition and the post statement run again too, so they count as inside the loop.
     const start = node.kind === "For" ? (node.init?.end ?? node.start) : node.body.start;
-    return this.guarded({ kind: "loop", collection }, { start, end: node.end }, () => {
-      if (node.kind === "For") this.statement(node.post);
-      return this.statement(node.body);
-    });
+    return this.guarded(
+      { kind: "loop", collection, entry: node.kind === "For" ? entryCondition(node) : undefined },
+      { start, end: node.end },
+      () => {
+        if (node.kind === "For") this.statement(node.post);
+        return this.statement(node.body);
+      },
+    );
   }
 
   private expr(node: ast.Node): void {

@@ -7,7 +7,8 @@ export type Test =
   | { kind: "case"; tag: Expr | undefined; values: Expr[]; excluded: Expr[] }
   /** The same for a type switch. */
   | { kind: "type"; subject: Expr; values: Expr[]; excluded: Expr[] }
-  | { kind: "loop"; collection: Expr | undefined }
+  /** `entry` is what must hold for the first round of a loop that has no collection. */
+  | { kind: "loop"; collection: Expr | undefined; entry: Expr | undefined }
   /** A case of a select, or one that another falls through to. */
   | { kind: "chance" }
   /** Control got past an earlier statement: for none of its exits did all the tests hold. */
