@@ -12,6 +12,8 @@ export interface FinalizerUse {
   finalizer?: string;
   /** With a shared helper, the call that says which object and finalizer it is. */
   location: Location;
+  /** The helper's own line, in that case. */
+  helper?: Location;
   chain: ChainStep[];
   gate: Gate;
   /** `location` is in YAML that the program embeds and applies. */

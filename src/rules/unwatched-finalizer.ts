@@ -65,10 +65,13 @@ function draftsOf(workload: Workload, survey: Survey): Draft[] {
     reason: `this takes finalizer ${first.added.finalizer} off, but only on an event for another kind`,
     chain: first.removal.chain,
     condition: "a race: the operator is down, or restarting, while the namespace is deleted",
-    related: hazards.map(({ added, kind }) => ({
-      ...added.location,
-      message: `a subcommand that no install runs puts a finalizer on ${kind}`,
-    })),
+    related: [
+      ...hazards.map(({ added, kind }) => ({
+        ...added.location,
+        message: `a subcommand that no install runs puts a finalizer on ${kind}`,
+      })),
+      ...(first.added.helper ? [{ ...first.added.helper, message: "by way of this helper" }] : []),
+    ],
     sequence: [
       `a pod that the operator started puts the finalizer on ${an(kinds)}`,
       "the namespace is deleted, and that pod goes first",

@@ -351,6 +351,15 @@ testOperators({
     args: ["migrate"],
     needs: ["create jobs"],
   },
+  "subcommands that an action sets up": {
+    go: `func run(ctx context.Context, c client.Client) { root := &cobra.Command{Use: "operator"}
+      root.AddCommand(&cobra.Command{Use: "serve", Run: func(*cobra.Command, []string) { ${POD} }}, &cobra.Command{Use: "migrate", Run: func(*cobra.Command, []string) { ${JOB} }})
+      root.Execute() }`,
+    imports: { cli: "github.com/urfave/cli/v2" },
+    main: `app := &cli.App{Name: "serve", Action: func(*cli.Context) error { run(ctx, c); return nil }}; app.Run(os.Args)`,
+    args: ["serve"],
+    needs: ["create pods"],
+  },
   "subcommands kept in variables": {
     go: `var c client.Client
       var ctx context.Context

@@ -49,7 +49,7 @@ export class Memo {
   /** For each past epoch, the settings that have changed since. */
   private changedSince: number[] = [0];
 
-  /** `patience` multiplies the steps that a brief look may take. */
+  /** `patience` multiplies the steps that a brief look may take itself. What it sets off gets no more. */
   constructor(private readonly patience: number) {}
 
   get<T>(table: Table, key: unknown, fallbacks: Fallbacks<T>, compute: () => T): T {

@@ -31,8 +31,9 @@ const ACTIONS = /^(Run|RunE|Action)$/;
 export class CommandGraphs {
   private readonly commands: Command[];
   private readonly subcommands: Set<string>;
-  /** By the chosen subcommands. With no key, it is the whole program. */
-  private readonly graphs = new Map<string | undefined, Graph>();
+  /** By the chosen subcommands. */
+  private readonly graphs = new Map<string, Graph>();
+  private wholeGraph: Graph | undefined;
 
   constructor(
     checker: Checker,
@@ -45,9 +46,14 @@ export class CommandGraphs {
       isWhole &&= actions.length === 0;
       return actions;
     });
-    if (isWhole) this.graphs.set(undefined, outline);
-    const flow = plainFlow(checker, outline, models);
-    this.commands = flow.memo.ask<Command[]>(flow.table, "commands", { cycle: [], cut: [] }, () => findCommands(flow));
+    if (isWhole) this.wholeGraph = outline;
+    const commandsIn = (graph: Graph): Command[] => {
+      const flow = plainFlow(checker, graph, models);
+      return flow.memo.ask<Command[]>(flow.table, "commands", { cycle: [], cut: [] }, () => findCommands(flow));
+    };
+    const outlined = commandsIn(outline);
+    // An action may itself set up the subcommands.
+    this.commands = isWhole || outlined.some(({ isSubcommand }) => isSubcommand) ? outlined : commandsIn(this.whole());
     this.subcommands = new Set(this.commands.flatMap(({ isSubcommand, names }) => (isSubcommand ? names : [])));
   }
 
@@ -58,14 +64,20 @@ export class CommandGraphs {
   /** With no launch, the whole program. */
   under(launch: Launch | undefined): Graph {
     const chosen = this.chosenBy(launch);
-    const key = chosen?.join(" ");
+    if (!chosen) return this.whole();
+    const key = chosen.join(" ");
     const known = this.graphs.get(key);
     if (known) return known;
     const byFunc = new Index<Func, Command>();
-    for (const command of chosen ? this.commands : []) byFunc.add(command.func, command);
-    const graph = this.build((func) => notChosen(byFunc.get(func), chosen ?? []));
+    for (const command of this.commands) byFunc.add(command.func, command);
+    const graph = this.build((func) => notChosen(byFunc.get(func), chosen));
     this.graphs.set(key, graph);
     return graph;
+  }
+
+  private whole(): Graph {
+    this.wholeGraph ??= this.build(() => []);
+    return this.wholeGraph;
   }
 
   private chosenBy(launch: Launch | undefined): string[] | undefined {

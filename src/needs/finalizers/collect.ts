@@ -82,7 +82,8 @@ export class Finalizers {
       const shown = way.findLast((site) => !isShared(site) && !takesName(site.func)) ?? calls[0] ?? place;
       const gate = gateOf(reachOf(this.analysis, place, calls));
       const chain = gate.state === "off" ? [] : chainTo(this.analysis, shown, []);
-      return changes.map((change) => ({ use: { ...change, location: locationOf(shown), chain, gate }, way }));
+      const where = { location: locationOf(shown), ...(shown !== place && { helper: locationOf(place) }) };
+      return changes.map((change) => ({ use: { ...change, ...where, chain, gate }, way }));
     });
   }
 }

@@ -14,6 +14,15 @@ describeWith(["helm"], "unwatched-finalizer", () => {
     expect(placesOf(findings[0])).toEqual(["cleanup.go:12", "main.go:38"]);
   });
 
+  test("a helper that puts the finalizer on is shown beside its caller", async () => {
+    const helper = `package main
+import ("sigs.k8s.io/controller-runtime/pkg/client"; "sigs.k8s.io/controller-runtime/pkg/controller/controllerutil")
+func protect(object client.Object, name string) { controllerutil.AddFinalizer(object, name) }`;
+    const calling = edited(failing, "main.go", "controllerutil.AddFinalizer(", "protect(");
+    const findings = await findingsOn({ ...calling, "protect.go": helper });
+    expect(findings.map(placesOf)).toEqual([["cleanup.go:12", "main.go:38", "protect.go:3"]]);
+  });
+
   test("a program that starts no pods has no such agent", async () => {
     expect(await findingsOn(edited(failing, "main.go", "r.Create(ctx, &corev1.Pod{})", "nil"))).toEqual([]);
   });
