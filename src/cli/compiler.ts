@@ -13,6 +13,9 @@ export function compilePatternsOnce(): void {
 export function tuneForAnalysis(): void {
   compilePatternsOnce();
   setFlag("--no-turbo-inlining");
-  // Later versions of V8 do not have this flag, and complain of it.
-  if (process.versions.v8.startsWith("11.")) setFlag("--interrupt-budget=150000");
+  setFlag("--no-allocation-site-pretenuring");
+  // Later versions of V8 do not have these flags, and complain of them.
+  if (!process.versions.v8.startsWith("11.")) return;
+  setFlag("--interrupt-budget=150000");
+  setFlag("--interrupt-budget-factor-for-feedback-allocation=2");
 }
