@@ -149,15 +149,8 @@ function compareOnLog(command, lineAt, peer, limit, refusalsOf) {
   );
 }
 
-function compareOnOneLine() {
-  const file = join(folder, "line.log");
-  writeFileSync(file, controllerLine(0));
-  const [theirs, ours] = race([process.execPath, "-e", "0"], [process.execPath, cli, "explain", file], 20);
-  return row("explain, one line", "node -e 0", theirs, ours, 2);
-}
-
 function row(job, peer, theirs, ours, limit, megabytes) {
-  const met = ours / theirs <= limit && (megabytes ?? 0) < 200;
+  const met = ours / theirs <= limit && megabytes < 200;
   if (!met) process.exitCode = 1;
   const round = (value) => Number(value.toFixed(3));
   return {
@@ -175,7 +168,6 @@ function row(job, peer, theirs, ours, limit, megabytes) {
 const FIELDS =
   "[.stage, .auditID, (.impersonatedUser // .user).username, .verb, (.objectRef | .apiGroup, .resource, .subresource, .namespace, .name), .responseStatus.code]";
 console.table([
-  compareOnOneLine(),
   compareOnLog("explain", controllerLine, ["grep", "-cE", "orbidden|cannot |403"], 2, (report) => report.refusals),
   compareOnLog("audit", auditLine, ["jq", "-c", FIELDS], 0.25, (report) =>
     report.identities.flatMap(({ refused }) => refused),

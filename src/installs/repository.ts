@@ -18,7 +18,6 @@ export class Repository implements SourceFiles {
   /** The same paths. They are known to be plain files inside the repository, which spares asking again. */
   private readonly crawled: ReadonlySet<string>;
   private readonly texts = new Map<string, string | undefined>();
-  private readonly bySize = new Map<number, { bytes: Uint8Array; text: string }>();
 
   /** `edits` stand in for the files that they name. */
   constructor(
@@ -95,18 +94,9 @@ export class Repository implements SourceFiles {
   read(path: string): string | undefined {
     if (!this.texts.has(path)) {
       const bytes = this.bytes(path);
-      this.texts.set(path, bytes && this.decode(bytes));
+      this.texts.set(path, bytes && new TextDecoder().decode(bytes));
     }
     return this.texts.get(path);
-  }
-
-  /** Large CRDs are often copied into each chart, and the copies share one text. */
-  private decode(bytes: Uint8Array): string {
-    const twin = this.bySize.get(bytes.length);
-    if (twin && Buffer.compare(twin.bytes, bytes) === 0) return twin.text;
-    const text = new TextDecoder().decode(bytes);
-    this.bySize.set(bytes.length, { bytes, text });
-    return text;
   }
 
   bytes(path: string): Uint8Array | undefined {

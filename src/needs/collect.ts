@@ -130,7 +130,9 @@ function addReading(found: Collected, analysis: Analysis, place: Place, reading:
   for (const spot of probe.blindSpots) found.unresolved.push({ location, ...spot });
   for (const role of probe.bound) found.boundRoles.push({ ...role, location, chain, gate: gateOf(reach) });
   const sites = [...calls, place];
-  const way = { reach, location, chain, tolerance: toleranceAt(analysis.flow.checker, sites.toReversed()) };
+  const isCall = reading.drafts.some(({ cause }) => cause === "call");
+  const tolerance = isCall ? toleranceAt(analysis.flow.checker, sites.toReversed()) : undefined;
+  const way = { reach, location, chain, tolerance };
   for (const draft of reading.drafts) {
     const need = needOf(analysis, draft, way);
     if (!need) continue;

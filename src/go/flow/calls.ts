@@ -2,7 +2,7 @@ import { settingResult } from "../settings/flags.ts";
 import { kingpinCommand } from "../settings/kingpin-commands.ts";
 import { variableResult } from "../settings/variables.ts";
 import type { Call, Expr, Return } from "../syntax/ast.ts";
-import { type Func, lastName } from "../types/symbols.ts";
+import { type Func, funcText, lastName } from "../types/symbols.ts";
 import { pointee, type Type, typeKey, UNKNOWN_TYPE } from "../types/type.ts";
 import { appended, lengthOf } from "./collections.ts";
 import { judgeSite } from "./conditions.ts";
@@ -238,11 +238,9 @@ function builtin(flow: Flow, name: string, call: Call, frame: Frame): Value[] {
 }
 
 /** What reads a setting is short. A long function, or one that waits on something, computes a plain value from data. */
-function isRunTimeWork(flow: Flow, { node, signature, file }: Func, result: Type): boolean {
+function isRunTimeWork(flow: Flow, func: Func, result: Type): boolean {
+  const { node, signature } = func;
   if (result.kind !== "basic" || result.name === "any") return false;
   const waits = signature?.params.some(({ type }) => lastName(type) === "Context") && signature.results.length > 1;
-  return (
-    (waits || node.end - node.start > LONGEST_READER) === true &&
-    !flow.models.readsSettings.test(file.text.slice(node.start, node.end))
-  );
+  return (waits || node.end - node.start > LONGEST_READER) === true && !flow.models.readsSettings.test(funcText(func));
 }

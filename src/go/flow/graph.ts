@@ -73,4 +73,9 @@ export class Graph {
 
   /** `packages` is the import closure, as far as it is searched for calls. */
   constructor(readonly packages: ReadonlySet<GoPackage>) {}
+
+  /** The literals of each type whose key matches. */
+  literalsOf(type: RegExp): Site<Composite>[] {
+    return [...this.literals.entries()].flatMap(([key, sites]) => (type.test(key) ? sites : []));
+  }
 }

@@ -111,8 +111,7 @@ function actionsOf(literal: Composite | undefined): Node[] {
 
 function findCommands(flow: Flow): Command[] {
   const { graph, checker } = flow;
-  const literals = [...graph.literals.entries()].flatMap(([key, sites]) => (COMMAND.test(key) ? sites : []));
-  const made = literals.flatMap((site) => flow.valuesAt(site).map((value) => ({ ...site, value })));
+  const made = graph.literalsOf(COMMAND).flatMap((site) => flow.valuesAt(site).map((value) => ({ ...site, value })));
   const children = [
     ...graph.foreignCalls
       .get("AddCommand")

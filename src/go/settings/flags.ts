@@ -159,9 +159,7 @@ function lookedUp(flow: Flow, getter: string, call: Call, frame: Frame): Value[]
     ...["", "P", "Var", "VarP"]
       .flatMap((suffix) => flow.graph.foreignCalls.get(type + suffix))
       .map(({ func, node }) => definedBy(flow, node, flow.frameOf(func))),
-    ...[...flow.graph.literals.entries()]
-      .flatMap(([key, sites]) => (key.includes("urfave/cli") && key.endsWith("Flag") ? sites : []))
-      .map(({ func, node }) => urfaveFlag(flow, node, flow.frameOf(func))),
+    ...flow.graph.literalsOf(/urfave\/cli.*Flag$/).map(({ func, node }) => urfaveFlag(flow, node, flow.frameOf(func))),
   ];
   const fallback = (): Value[] => [unknownSetting(`--${name}`)];
   return flagValue(

@@ -1,29 +1,29 @@
 import type * as ast from "../syntax/ast.ts";
-import { entryCondition, spelledOut } from "../syntax/implied.ts";
+import { entryCondition } from "../syntax/implied.ts";
 import { forEachChild } from "../syntax/walk.ts";
 import { type Body, emptyBody } from "./body.ts";
 import { type Exit, endsWell, isFailure, isValidation, leaving } from "./exits.ts";
-import { type Guard, guardsAt, type Test } from "./guard.ts";
+import type { Guard, Test } from "./guard.ts";
+import { Locals } from "./locals.ts";
 import { newFunc, newTypeDecl, sourceAt } from "./names.ts";
-import { addressIn, declare, type Func, localSymbol, type Source, type Variable } from "./symbols.ts";
+import { declare, type Func, localSymbol, type Source } from "./symbols.ts";
 
 /** More ways out of one statement than this tell nothing about what follows it. */
 const MOST_EXITS = 32;
 
-/** Declares a function's variables and fills its Body, and those of its closures, in one walk. */
+/** Fills a function's Body, and those of its closures, in one walk. */
 export class BodyReader {
   private readonly body = emptyBody();
+  private readonly locals: Locals;
   private guard: Guard | undefined;
   /** Whether a goto may lead back above this point. */
   private hasLabel = false;
-  /** Where the innermost block ends, and with it the names that it declares. */
-  private blockEnd: number;
 
   constructor(
     private readonly func: Func,
     private readonly bodies: Map<Func, Body>,
   ) {
-    this.blockEnd = func.node.end;
+    this.locals = new Locals(func, this.body);
   }
 
   read(): Body {
@@ -36,49 +36,10 @@ export class BodyReader {
     }
     const block = node.kind === "FuncLit" ? node.body : node.body();
     if (block) {
-      this.declareSignature(node, block.start);
+      this.locals.declareSignature(node, block.start);
       this.statements(block.statements);
     }
     return this.body;
-  }
-
-  private declareSignature(node: ast.FuncDecl | ast.FuncLit, offset: number): void {
-    const add = ({ name, type }: ast.Field, role: Variable["role"], source: Source): Variable | undefined =>
-      name && this.declare(name, role, type, source, offset);
-    if (node.kind === "FuncDecl" && node.receiver) add(node.receiver, "receiver", { kind: "argument", index: -1 });
-    for (const [index, field] of node.type.params.entries()) add(field, "parameter", { kind: "argument", index });
-    this.body.results = node.type.results.flatMap((field) => add(field, "result", { kind: "zero" }) ?? []);
-  }
-
-  private declare(
-    node: ast.Ident,
-    role: Variable["role"],
-    type: ast.Expr | undefined,
-    source: Source,
-    offset: number,
-  ): Variable {
-    const { func } = this;
-    const writes = [{ func, target: node, offset, source }];
-    const isFunction = source.kind === "expr" ? source.expr.kind === "FuncLit" : type?.kind === "FuncType";
-    const uses = isFunction ? [] : undefined;
-    const { name } = node;
-    const variable: Variable = { kind: "variable", name, role, func, node, type, resolved: undefined, uses, writes };
-    if (isFunction) this.body.functionVariables.push(variable);
-    declare(func, name, variable, offset, this.blockEnd);
-    return variable;
-  }
-
-  private write(target: ast.Expr, source: Source, offset: number): void {
-    const place =
-      target.kind === "Unary" && target.op === "*" && target.operand.kind === "Ident" ? target.operand : target;
-    const write = { func: this.func, target, offset, source };
-    const symbol = place.kind === "Ident" ? localSymbol(place, this.func) : undefined;
-    const isLocal = symbol?.kind === "variable";
-    if (isLocal) symbol.writes.push(write);
-    // `*p = v` also changes what the caller passed.
-    if (!isLocal || place !== target) this.body.writes.push(write);
-    const pointed = isLocal && place !== target ? addressIn(symbol) : undefined;
-    if (pointed) this.write(pointed, { kind: "changed" }, offset);
   }
 
   /** Runs `read` with a test in force over a stretch of code, and adds the test to the exits found there. */
@@ -96,14 +57,6 @@ export class BodyReader {
     this.body.guards.push(this.guard);
   }
 
-  private scoped(end: number, read: () => Exit[]): Exit[] {
-    const outer = this.blockEnd;
-    this.blockEnd = end;
-    const exits = read();
-    this.blockEnd = outer;
-    return exits;
-  }
-
   private statements(statements: ast.Stmt[]): Exit[] {
     const outer = this.guard;
     const all: Exit[] = [];
@@ -118,7 +71,7 @@ export class BodyReader {
       // An exit is certain only if no earlier one was taken, but then control does not get past either.
       all.push(...exits);
       if (statement === statements.at(-1) || exits.some(({ tests }) => tests.length === 0)) continue;
-      this.open({ kind: "past", exits: exits.map(({ tests }) => [...tests]) }, statement.end, this.blockEnd);
+      this.open({ kind: "past", exits: exits.map(({ tests }) => [...tests]) }, statement.end, this.locals.blockEnd);
     }
     this.guard = outer;
     return all;
@@ -127,16 +80,16 @@ export class BodyReader {
   private statement(node: ast.Stmt | undefined): Exit[] {
     switch (node?.kind) {
       case "Block":
-        return this.scoped(node.end, () => this.statements(node.statements));
+        return this.locals.scoped(node.end, () => this.statements(node.statements));
       case "If":
-        return this.scoped(node.end, () => this.ifStatement(node));
+        return this.locals.scoped(node.end, () => this.ifStatement(node));
       case "Switch":
       case "TypeSwitch":
       case "Select":
-        return this.scoped(node.end, () => leaving(this.cases(node), "break"));
+        return this.locals.scoped(node.end, () => leaving(this.cases(node), "break"));
       case "For":
       case "Range":
-        return this.scoped(node.end, () => leaving(this.loop(node), "break", "continue"));
+        return this.locals.scoped(node.end, () => leaving(this.loop(node), "break", "continue"));
       case "Labeled":
         return this.statement(node.statement);
       case "Branch":
@@ -159,12 +112,18 @@ export class BodyReader {
   private simpleStatement(node: ast.Stmt): void {
     if (node.kind === "Assign") this.assignment(node);
     else if (node.kind === "TypeSpec")
-      declare(this.func, node.name.name, newTypeDecl(node, this.func.file, this.func), node.start, this.blockEnd);
+      declare(
+        this.func,
+        node.name.name,
+        newTypeDecl(node, this.func.file, this.func),
+        node.start,
+        this.locals.blockEnd,
+      );
     else if (node.kind === "ValueSpec") {
       for (const value of node.values) this.expr(value);
       if (node.type && node.values.length === 0) this.body.zeroTypes.push(node.type);
       for (const [index, name] of node.names.entries())
-        this.declare(name, "local", node.type, sourceAt(node.values, index), node.end);
+        this.locals.declare(name, "local", node.type, sourceAt(node.values, index), node.end);
     } else forEachChild(node, (child) => this.expr(child));
   }
 
@@ -172,29 +131,21 @@ export class BodyReader {
     const { op, left, right, end } = node;
     for (const value of right) this.expr(value);
     left.forEach((target, index) => {
-      const source: Source = op === "=" || op === ":=" ? sourceAt(right, index) : this.change(target, node);
+      const source: Source =
+        op === "=" || op === ":=" ? sourceAt(right, index) : this.locals.change(target, node, this.mayRepeat());
       this.assign(target, source, op === ":=", end);
     });
   }
 
-  /** `x |= y` is `x = x | y` where it happens once at most. A count that goes on and on may be anything. */
-  private change(target: ast.Expr, node: ast.Assign): Source {
-    const variable = target.kind === "Ident" ? localSymbol(target, this.func) : undefined;
-    const isOwn = variable?.kind === "variable" && variable.func === this.func;
-    const repeats = guardsAt(this.body.guards, target.start).some(({ test }) => test.kind === "loop");
-    return isOwn && !repeats && !this.hasLabel
-      ? { kind: "expr", expr: spelledOut(target, node), index: 0 }
-      : { kind: "changed" };
+  /** Whether the statement that is being read may run more than once in one run of the function. */
+  private mayRepeat(): boolean {
+    for (let guard = this.guard; guard; guard = guard.parent) if (guard.test.kind === "loop") return true;
+    return this.hasLabel;
   }
 
   private assign(target: ast.Expr, source: Source, defines: boolean, offset: number): void {
     if (target.kind !== "Ident") this.notFunction(target);
-    else if (target.name === "_") return;
-    else if (defines && this.func.names.get(target.name)?.findLast(({ to }) => to === this.blockEnd) === undefined) {
-      this.declare(target, "local", undefined, source, offset);
-      return;
-    }
-    this.write(target, source, offset);
+    this.locals.assign(target, source, defines, offset);
   }
 
   private ifStatement({ init, condition, body, otherwise }: ast.If): Exit[] {
@@ -219,7 +170,8 @@ export class BodyReader {
       const excluded = values.length === 0 ? all : earlier;
       if (node.kind === "TypeSwitch") {
         const source: Source = { kind: "narrowed", subject: node.subject, types: values };
-        const bind = (): unknown => node.binding && this.declare(node.binding, "local", undefined, source, one.start);
+        const bind = (): unknown =>
+          node.binding && this.locals.declare(node.binding, "local", undefined, source, one.start);
         return this.oneCase({ kind: "type", subject: node.subject, values, excluded }, one, bind);
       }
       for (const value of values) this.expr(value);
@@ -231,7 +183,7 @@ export class BodyReader {
 
   private oneCase(test: Test, node: ast.Case | ast.SelectCase, prepare?: () => unknown): Exit[] {
     const start = (node.kind === "Case" ? node.values.at(-1)?.end : undefined) ?? node.start;
-    return this.scoped(node.end, () =>
+    return this.locals.scoped(node.end, () =>
       this.guarded(test, { start, end: node.end }, () => {
         prepare?.();
         return this.statements(node.statements);
@@ -252,14 +204,11 @@ export class BodyReader {
     }
     // The condition and the post statement run again too, so they count as inside the loop.
     const start = node.kind === "For" ? (node.init?.end ?? node.start) : node.body.start;
-    return this.guarded(
-      { kind: "loop", collection, entry: node.kind === "For" ? entryCondition(node) : undefined },
-      { start, end: node.end },
-      () => {
-        if (node.kind === "For") this.statement(node.post);
-        return this.statement(node.body);
-      },
-    );
+    const entry = node.kind === "For" ? entryCondition(node) : undefined;
+    return this.guarded({ kind: "loop", collection, entry }, { start, end: node.end }, () => {
+      if (node.kind === "For") this.statement(node.post);
+      return this.statement(node.body);
+    });
   }
 
   private expr(node: ast.Node): void {
@@ -351,6 +300,6 @@ export class BodyReader {
     if (pointer.kind !== "Unary" || pointer.op !== "&") return;
     const { operand } = pointer;
     if (operand.kind === "Ident" || operand.kind === "Selector")
-      this.write(operand, { kind: "address", holder, pointer }, holder.end);
+      this.locals.write(operand, { kind: "address", holder, pointer }, holder.end);
   }
 }

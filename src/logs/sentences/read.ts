@@ -30,11 +30,7 @@ export function readEntry(raw: string): Refusal[] {
     entry = normalize(raw, false);
     readings = readSentences(entry);
   }
-  for (const { pattern, read } of FALLBACKS) {
-    if (readings.length > 0) break;
-    const [match] = matchesOf(pattern, entry);
-    if (match) readings = read(found(entry, match));
-  }
+  if (readings.length === 0) readings = readFallback(entry);
   if (readings.length === 0) return [];
   const context = readContext(entry);
   const refusals = readings.map(toRefusal);
@@ -44,15 +40,27 @@ export function readEntry(raw: string): Refusal[] {
 
 function readSentences(entry: string): Reading[] {
   const matches: { match: RegExpExecArray; read: Sentence["read"] }[] = [];
-  const lowerCase = entry.toLowerCase();
-  for (const { pattern, keywords, read } of SENTENCES) {
-    if (!keywords.some((keyword) => lowerCase.includes(keyword))) continue;
+  for (const { pattern, read } of possibleIn(entry, SENTENCES)) {
     for (const match of matchesOf(pattern, entry)) matches.push({ match, read });
   }
   // Where two start together, the sort leaves the one that comes first in the table in front.
   matches.sort((a, b) => a.match.index - b.match.index);
   const apart = matches.filter(({ match }, index) => match.index !== matches[index - 1]?.match.index);
   return apart.flatMap(({ match, read }, index) => read(found(entry, match, apart[index + 1]?.match.index)));
+}
+
+function readFallback(entry: string): Reading[] {
+  for (const { pattern, read } of possibleIn(entry, FALLBACKS)) {
+    const [match] = matchesOf(pattern, entry);
+    const readings = match ? read(found(entry, match)) : [];
+    if (readings.length > 0) return readings;
+  }
+  return [];
+}
+
+function possibleIn(entry: string, sentences: Sentence[]): Sentence[] {
+  const lowerCase = entry.toLowerCase();
+  return sentences.filter(({ keywords }) => keywords.some((keyword) => lowerCase.includes(keyword)));
 }
 
 function found(entry: string, match: RegExpExecArray, next?: number): Found {

@@ -13,18 +13,18 @@ interface Folder {
 
 interface Table {
   modules: Map<string, Folder[]>;
-  /** Each group's entries, as they are written. */
-  kinds: Map<string, string>;
+  resources: Map<string, Resource[]>;
 }
 
 let table: Table | undefined;
 
 function readTable(): Table {
-  const read: Table = { modules: new Map(), kinds: new Map() };
+  const read: Table = { modules: new Map(), resources: new Map() };
   for (const [modules, groups] of Object.entries(WELL_KNOWN_MODULES)) {
     const folders = Object.entries(groups).map(([key, kinds]) => {
       const [group = "", ...labels] = key.split(" ");
-      read.kinds.set(group, `${read.kinds.get(group) ?? ""} ${kinds}`);
+      const resources = kinds.split(/\s+/).map((entry) => readResource(group, entry));
+      read.resources.set(group, [...(read.resources.get(group) ?? []), ...resources]);
       return { group, labels: [labelOf(group), ...labels] };
     });
     for (const module of modules.split(" ")) read.modules.set(module, folders);
@@ -39,7 +39,7 @@ function readResource(group: string, entry: string): Resource {
 
 export function wellKnownResources(group: string): Resource[] {
   table ??= readTable();
-  return (table.kinds.get(group)?.match(/\S+/g) ?? []).map((entry) => readResource(group, entry));
+  return table.resources.get(group) ?? [];
 }
 
 /** The groups that a package of a well-known module may belong to. A clientset's method gives the label. */

@@ -13,20 +13,16 @@ import { groupBy, memoize } from "../../model/collections.ts";
 import type { Reader } from "../reader.ts";
 import { argOf, fieldOf, isUnset, textOf } from "./terms.ts";
 
-const gateTables = memoize((graph: Graph): Site<Composite>[] => literalsOf(graph, /^map\[.*featuregate\.FeatureSpec$/));
+const gateTables = memoize((graph: Graph): Site<Composite>[] => graph.literalsOf(/^map\[.*featuregate\.FeatureSpec$/));
 
 /** By their keys, the entries of all literals that may be tables of a project's own gates. */
 const ownEntries = memoize(
   (graph: Graph): Map<string | undefined, Composite["elements"]> =>
     groupBy(
-      literalsOf(graph, /^map\[|feature|gate/i).flatMap(({ node }) => node.elements),
+      graph.literalsOf(/^map\[|feature|gate/i).flatMap(({ node }) => node.elements),
       ({ key }) => lastName(key),
     ),
 );
-
-function literalsOf({ literals }: Graph, type: RegExp): Site<Composite>[] {
-  return [...literals.entries()].flatMap(([key, sites]) => (type.test(key) ? sites : []));
-}
 
 /** The value of `gate.Enabled(feature)`. */
 export function featureGate({ flow }: Reader, term: Result): Value[] | undefined {
