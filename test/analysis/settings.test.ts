@@ -278,6 +278,11 @@ testOperators({
     args: ["--version"],
     needs: ["create jobs", "create pods (off)"],
   },
+  "with one dash too": {
+    main: `version := flag.Bool("version", false, ""); flag.Parse(); if *version { ${JOB}; return }; ${POD}`,
+    args: ["-version"],
+    needs: ["create jobs", "create pods (off)"],
+  },
   "a field of a custom resource is no guard": {
     reconcile: `if widget.Spec.Exposed { r.Create(ctx, &corev1.Service{}) }`,
     needs: ["create services"],

@@ -36,7 +36,7 @@ export function flagValue(flow: Flow, flag: Flag): Value[] {
   const [name] = flag.names;
   const setting = name === undefined ? `$${flag.variables[0]}` : `--${name}`;
   const taint = { settings: [setting], unsure: false };
-  if (flag.type === "bool" && ONLY_PRINTS.test(setting) && !settings.isGiven(setting)) return [constant(false)];
+  if (flag.type === "bool" && ONLY_PRINTS.test(setting) && !settings.isGiven(flag.names)) return [constant(false)];
   const uses = name === undefined ? [] : settings.flag(flag.names);
   if (!uses) return [unknownSetting(setting)];
   if (flag.type === "bool" && name !== undefined && settings.flag([`no-${name}`])?.length)

@@ -71,18 +71,12 @@ export class Settings {
 
   /** Each use of a flag under any of its names, or nothing if that is not known. */
   flag(names: string[]): FlagUse[] | undefined {
-    return this.track(`--${names.join()}`, (launch, open) => {
-      if (!launch || open) return undefined;
-      return launch.args.flatMap((arg, position) => {
-        const [, name = "", attached] = /^--?([^=]+)(?:=(.*))?$/s.exec(arg ?? "") ?? [];
-        return names.includes(name) ? [{ attached, next: launch.args[position + 1] }] : [];
-      });
-    });
+    return this.track(`--${names.join()}`, (launch, open) => (launch && !open ? usesOf(names, launch) : undefined));
   }
 
-  /** Whether the launch has an argument that starts with this, even if all settings are taken as open. */
-  isGiven(flag: string): boolean {
-    return this.track(`given ${flag}`, (launch) => launch?.args.some((arg) => arg?.startsWith(flag)) === true);
+  /** Whether the launch has this flag, even if all settings are taken as open. */
+  isGiven(names: string[]): boolean {
+    return this.track(`given ${names.join()}`, (launch) => launch !== undefined && usesOf(names, launch).length > 0);
   }
 
   /** A variable's text, undefined if it is not set, and null if that is not known. */
@@ -121,6 +115,13 @@ export class Settings {
     const text = path === undefined ? undefined : this.track(`file ${path}`, (launch) => launch?.files[path]);
     return [text === undefined ? unknown() : constant(wantsError ? null : text)];
   }
+}
+
+function usesOf(names: string[], { args }: Launch): FlagUse[] {
+  return args.flatMap((arg, position) => {
+    const [, name = "", attached] = /^--?([^=]+)(?:=(.*))?$/s.exec(arg ?? "") ?? [];
+    return names.includes(name) ? [{ attached, next: args[position + 1] }] : [];
+  });
 }
 
 function fingerprint(reading: unknown): string {
