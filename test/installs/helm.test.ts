@@ -4,7 +4,7 @@ import { afterEach, expect, test, vi } from "vitest";
 import { findProgram } from "../support/programs.mjs";
 import { makeProject } from "../support/project.ts";
 import { describeWith } from "../support/suite.ts";
-import { binding, deployment, find, names, read, role } from "./support.ts";
+import { binding, crd, deployment, find, names, read, role } from "./support.ts";
 
 const chart = {
   "chart/Chart.yaml": "apiVersion: v2\nname: widget\nversion: 1.0.0\nkubeVersion: '<1.2.0'\n",
@@ -122,6 +122,11 @@ spec: { group: example.com, names: { kind: Widget, plural: widgets } }`,
     expect(names(installs.find(({ variant }) => variant === "enableSample=true"))).toContain("Widget/a");
   });
 
+  test("keeps a CRD whose schema speaks of templates", async () => {
+    const { installs } = await readWith({ "chart/crds/crd.yaml": crd("widgets", "Try {{ if .Ready }}ok{{ end }}.") });
+    expect(find(installs[0], "CustomResourceDefinition").locate(["spec", "versions", 0, "served"]).line).toBe(15);
+  });
+
   test("that makes keys gets stand-ins for them", async () => {
     const secret = `{{- $ca := genCA "genCA" 1 }}{{ $cert := genSignedCert "a" nil (list "a") 1 $ca }}
 apiVersion: v1
@@ -176,8 +181,8 @@ stringData: { cert: {{ $cert.Cert | quote }}, ca: {{ $ca.Key | quote }}, key: {{
   });
 
   test("follows links inside the repository, and no others", async () => {
-    const crd = "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: a.b.io}\n";
-    const dir = makeProject({ ...chart, "config/crd.yaml": crd });
+    const linked = "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: a.b.io}\n";
+    const dir = makeProject({ ...chart, "config/crd.yaml": linked });
     mkdirSync(join(dir, "chart/crds"));
     symlinkSync("../../config/crd.yaml", join(dir, "chart/crds/crd.yaml"));
     symlinkSync("..", join(dir, "chart/templates/loop"));

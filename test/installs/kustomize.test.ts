@@ -6,7 +6,7 @@ import { afterEach, expect, test, vi } from "vitest";
 import { findProgram } from "../support/programs.mjs";
 import { makeProject } from "../support/project.ts";
 import { describeWith } from "../support/suite.ts";
-import { account, binding, deployment, find, names, read, role, stream } from "./support.ts";
+import { account, binding, crd, deployment, find, names, read, role, stream } from "./support.ts";
 
 const top = "namespace: widgets\nnamePrefix: my-\nresources: [../rbac, ../manager]\npatches:\n  - path: proxy.yaml\n";
 const project = {
@@ -46,6 +46,25 @@ for (const tool of ["kustomize", "kubectl"]) {
 }
 
 describeWith(["kustomize"], "a kustomization", () => {
+  test("builds with patches that reach into a schema, and keeps their other steps", async () => {
+    const inSchema = "/spec/versions/0/schema/openAPIV3Schema";
+    const patches = `${top.replace("../manager", "../manager, crd.yaml")}  - target: { kind: CustomResourceDefinition }
+    path: steps.yaml
+  - target: { kind: CustomResourceDefinition }
+    patch: '[{ "op": "remove", "path": "${inSchema}/description" }]'\n`;
+    const { installs } = await read(
+      makeProject({
+        ...project,
+        "config/default/kustomization.yaml": patches,
+        "config/default/crd.yaml": crd(),
+        "config/default/steps.yaml": `- { op: remove, path: ${inSchema}/properties/spec }
+- { op: add, path: /spec/scope, value: Cluster }\n`,
+      }),
+    );
+    expect(installs).toMatchObject([{ raw: false, assumptions: [] }]);
+    expect(find(installs[0], "CustomResourceDefinition").object.spec.scope).toBe("Cluster");
+  });
+
   test("has a rule that an inline patch adds traced to the patch", async () => {
     const patch = `${top}  - target: { kind: ClusterRole }
     patch: |-

@@ -46,6 +46,23 @@ subjects:
   - { kind: ServiceAccount, name: widget, namespace: ${namespace} }
 `;
 
+export const crd = (plural = "widgets", description = "A widget.") => `apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: ${plural}.example.com
+spec:
+  group: example.com
+  names: { kind: ${plural[0].toUpperCase()}${plural.slice(1, -1)}, plural: ${plural} }
+  versions:
+    - name: v1
+      schema:
+        openAPIV3Schema:
+          description: ${description}
+          properties:
+            spec: { type: object }
+      served: true
+`;
+
 export const account = "apiVersion: v1\nkind: ServiceAccount\nmetadata:\n  name: widget\n";
 export const stream = (...documents) => documents.join("---\n");
 export const whole = (container?, pod?) => stream(deployment(container, pod), role(), binding());

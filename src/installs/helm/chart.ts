@@ -70,7 +70,8 @@ function addChart(
   const fileOf = (name: string, as = name): ChartFile => ({
     name: prefix + as,
     source: repository.realPath(sourceOf(name)),
-    text: cutSchemas(repository.read(sourceOf(name)) ?? "", controlActions),
+    // What looks like an action under `crds/` is plain text, such as an example in a description.
+    text: cutSchemas(repository.read(sourceOf(name)) ?? "", name.startsWith("crds/") ? undefined : controlActions),
   });
 
   const chartFile = pick("Chart.yaml", CHART_FILE);

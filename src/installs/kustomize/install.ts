@@ -12,6 +12,7 @@ import { cutSchemas, isCrdText, readYaml } from "../yaml.ts";
 import { approximate } from "./approximate.ts";
 import { closureOf, commentedOut, type Kustomization, Kustomizations } from "./tree.ts";
 
+const IN_SCHEMA = "/openAPIV3Schema";
 const ORIGIN = "config.kubernetes.io/origin";
 
 /** Builds a kustomization or, if it does not build, reads its files as they stand. */
@@ -63,12 +64,14 @@ async function build(top: Kustomization, { repository, workshop }: ReadContext):
   // The copy mirrors whole paths, so that `..` cannot climb out of it.
   const inCopy = (path: string): string => `./copy/${repository.absolute(path).replace(/^\w:|\\/g, "/")}`;
   const files = new Map<string, string>();
+  const inlinePatches = (key: string, value: unknown): unknown =>
+    key === "patch" && typeof value === "string" ? withoutSchemaEdits(value) : value;
   for (const { file, fields, inputs } of closure) {
     const origins = { buildMetadata: [...new Set([...listAt(fields, "buildMetadata"), "originAnnotations"])] };
-    files.set(inCopy(file), JSON.stringify({ ...fields, ...(file === top.file ? origins : {}) }));
-    for (const input of inputs) files.set(inCopy(input), repository.read(input) ?? "");
+    files.set(inCopy(file), JSON.stringify({ ...fields, ...(file === top.file ? origins : {}) }, inlinePatches));
+    for (const input of inputs) files.set(inCopy(input), withoutSchemaEdits(repository.read(input) ?? ""));
   }
-  const patchesSchemas = [...files.values()].some((text) => text.includes("/openAPIV3Schema"));
+  const patchesSchemas = [...files.values()].some((text) => text.includes(IN_SCHEMA));
   for (const resource of closure.flatMap(({ resources }) => resources)) {
     const text = repository.read(resource) ?? "";
     files.set(inCopy(resource), !patchesSchemas && isCrdText(text) ? cutSchemas(text) : text);
@@ -80,6 +83,14 @@ async function build(top: Kustomization, { repository, workshop }: ReadContext):
   return "message" in result
     ? { ...result, message: result.message.replaceAll(`/copy${repository.root}/`, "") }
     : result;
+}
+
+/** Schemas are cut from the copy, as Kustomize is slow on them. A JSON patch's steps into one would then fail. */
+function withoutSchemaEdits(patch: string): string {
+  const steps = patch.includes(IN_SCHEMA) ? readYaml(patch).documents[0]?.value : undefined;
+  if (!Array.isArray(steps)) return patch;
+  const doesNothing = { op: "test", path: "/kind", value: "CustomResourceDefinition" };
+  return JSON.stringify(steps.map((step) => (textAt(step, "path")?.includes(IN_SCHEMA) ? doesNothing : step)));
 }
 
 /** Kustomize names the file that each object came from. Its fields are then looked for there and in the patches. */
