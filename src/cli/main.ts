@@ -28,8 +28,10 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 });
 process.stderr.on("error", () => {});
 
-// All is written by then, and to take the heap apart would only cost time.
-process.once("beforeExit", () => process.exit());
+/** Left to itself, Node would wait for the optimizer to finish, and then take the heap apart. */
+function exitOnceWritten(): void {
+  process.stdout.write("", () => process.stderr.write("", () => process.exit()));
+}
 
 const program = new Command("rbacheck")
   .description("Finds a Kubernetes controller's permission errors and stuck uninstalls.")
@@ -49,4 +51,4 @@ addCheckCommands(program);
 addFixCommand(program);
 addLogCommands(program);
 addClusterCommands(program);
-program.parseAsync().catch(reportFailure);
+program.parseAsync().catch(reportFailure).then(exitOnceWritten);

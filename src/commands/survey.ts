@@ -11,7 +11,7 @@ import type { Container, Workload } from "../model/workload.ts";
 import { readMarkers } from "../needs/markers.ts";
 import { type Config, loadConfig } from "../project/config.ts";
 import { checkLinks, linkedContainers, usesInstallsRbac } from "../project/containers.ts";
-import { Linker } from "../project/linker.ts";
+import { Linker, likeliestProgram } from "../project/linker.ts";
 import { relevantPaths } from "../project/relevance.ts";
 import { type Code, readCode } from "./code.ts";
 import { Declarations } from "./declarations.ts";
@@ -52,9 +52,8 @@ export async function openSurvey(options: SurveyOptions = {}): Promise<OpenSurve
   const reading = read(repository);
   const opening = new Promise(setImmediate).then(() => {
     const code = readCode(repository, apis());
-    // Which programs the installs run is not known yet, but a lone client of Kubernetes is surely among them.
-    const [program, other] = code.programs.filter(code.traits.usesKubernetes);
-    if (program && !other) code.analyzer.prepare(program);
+    const program = likeliestProgram(code.programs, code.traits);
+    if (program) code.analyzer.prepare(program);
     return { code, linker: new Linker(repository, code.programs, code.traits), markers: readMarkers(code.go) };
   });
   await Promise.allSettled([reading, opening]);

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { type ApiResource, Catalog, resourceOfCrd } from "../kube/catalog.ts";
 import type { KnownApis } from "../model/apis.ts";
 import { uniqueBy } from "../model/collections.ts";
@@ -8,18 +9,33 @@ import { isYaml, type Repository } from "./repository.ts";
 import { rulesInText } from "./rule-text.ts";
 import { isCrdText, splitDocuments, withoutSchemas } from "./yaml.ts";
 
+/** In bytes. Files this large do not have one name and one size by chance. */
+const LARGE = 50_000;
+
 /** Reads every CRD of the repository, and the group and resource of every rule, rendered or not. */
 export function readKnownApis(repository: Repository): KnownApis {
   const paths = repository.paths.filter((path) => (isYaml(path) || path.endsWith(".tpl")) && !isReleaseCopy(path));
-  const texts = [...new Set(paths.map((path) => repository.read(path) ?? ""))].map(withoutSchemas);
+  const texts = [...new Set(withoutCopies(paths, repository).map((path) => repository.read(path) ?? ""))].map(
+    withoutSchemas,
+  );
   const crds = texts
     .filter((text) => text.includes("CustomResourceDefinition"))
     .flatMap((text) => splitDocuments(text).map((document) => document.text))
     .filter(isCrdText);
+  const withRules = texts.filter((text) => text.includes("apiGroups"));
   return {
     catalog: Catalog.builtin().with([...new Set(crds)].flatMap(resourcesDefinedIn)),
-    mentioned: () => uniqueBy(texts.flatMap(resourcesNamedIn), ({ group, resource }) => `${group}/${resource}`),
+    mayMention: (word) => withRules.some((text) => text.includes(word)),
+    mentioned: () => uniqueBy(withRules.flatMap(resourcesNamedIn), ({ group, resource }) => `${group}/${resource}`),
   };
+}
+
+/** Each install tends to have its own copy of the CRDs, which are most of a repository's YAML. */
+function withoutCopies(paths: string[], repository: Repository): string[] {
+  return uniqueBy(paths, (path) => {
+    const size = repository.sizeOf(path);
+    return size > LARGE ? `${size} ${posix.basename(path)}` : path;
+  });
 }
 
 function resourcesDefinedIn(crd: string): ApiResource[] {

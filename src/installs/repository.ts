@@ -1,5 +1,5 @@
 import { type Dirent, existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { dirname, join, posix, relative, resolve, sep } from "node:path";
+import { dirname, isAbsolute, join, posix, relative, resolve, sep } from "node:path";
 import ignore, { type Ignore } from "ignore";
 import { InputError, messageOf } from "../model/error.ts";
 import type { SourceFiles } from "../model/files.ts";
@@ -7,6 +7,7 @@ import type { ReadProblem } from "../model/install.ts";
 
 const MAX_FILE_BYTES = 64 * 2 ** 20;
 const NOT_OURS = /^(\..*|vendor|node_modules)$/;
+const decoder = new TextDecoder();
 
 /** The checked folder. Every read goes through here, so that no path or link leads out of the repository. */
 export class Repository implements SourceFiles {
@@ -18,6 +19,7 @@ export class Repository implements SourceFiles {
   /** The same paths. They are known to be plain files inside the repository, which spares asking again. */
   private readonly crawled: ReadonlySet<string>;
   private readonly texts = new Map<string, string | undefined>();
+  private readonly sizes = new Map<string, number>();
 
   /** `edits` stand in for the files that they name. */
   constructor(
@@ -44,7 +46,7 @@ export class Repository implements SourceFiles {
   }
 
   private entriesOf(folder: string): Dirent[] {
-    return this.attempt(folder, () => readdirSync(this.absolute(folder), { withFileTypes: true })) ?? [];
+    return this.attempt(folder, () => readdirSync(this.onDisk(folder), { withFileTypes: true })) ?? [];
   }
 
   /** Finds a path that the user named, under the root or else the working folder. It may lie outside the root. */
@@ -58,6 +60,11 @@ export class Repository implements SourceFiles {
 
   absolute(path: string): string {
     return resolve(this.root, path);
+  }
+
+  /** Like `absolute`, for the system's eyes only. Tidying each path would take as long as reading the file. */
+  private onDisk(path: string): string {
+    return path.includes("..") || isAbsolute(path) ? this.absolute(path) : `${this.root}/${path}`;
   }
 
   /** What is at a path. A link that leads out of the repository, or nowhere, counts as nothing. */
@@ -94,19 +101,25 @@ export class Repository implements SourceFiles {
   read(path: string): string | undefined {
     if (!this.texts.has(path)) {
       const bytes = this.bytes(path);
-      this.texts.set(path, bytes && new TextDecoder().decode(bytes));
+      this.texts.set(path, bytes && decoder.decode(bytes));
     }
     return this.texts.get(path);
+  }
+
+  /** In bytes. */
+  sizeOf(path: string): number {
+    const size = this.sizes.get(path) ?? this.attempt(path, () => statSync(this.onDisk(path)).size) ?? 0;
+    this.sizes.set(path, size);
+    return size;
   }
 
   bytes(path: string): Uint8Array | undefined {
     if (this.typeOf(path) !== "file") return undefined;
     const edited = this.edits.size > 0 ? this.edits.get(this.realPath(path)) : undefined;
     if (edited !== undefined) return new TextEncoder().encode(edited);
-    const file = this.absolute(path);
     return this.attempt(path, () => {
-      if (statSync(file).size > MAX_FILE_BYTES) throw new Error("it is larger than 64 MB");
-      return readFileSync(file);
+      if (this.sizeOf(path) > MAX_FILE_BYTES) throw new Error("it is larger than 64 MB");
+      return readFileSync(this.onDisk(path));
     });
   }
 
@@ -176,7 +189,7 @@ function ignoredByGit(root: string): (path: string) => boolean {
   const rulesOf = (folder: string): Ignore | undefined => {
     if (!rules.has(folder)) {
       const bytes = readIfThere(join(root, folder, ".gitignore"));
-      rules.set(folder, bytes && ignore({ allowRelativePaths: true }).add(new TextDecoder().decode(bytes)));
+      rules.set(folder, bytes && ignore({ allowRelativePaths: true }).add(decoder.decode(bytes)));
     }
     return rules.get(folder);
   };

@@ -1,6 +1,7 @@
 import { CORE_SCHEMA, EVENT_ID, getScalarValue, load, mergeTag, parseEvents, YAMLException } from "js-yaml";
 import type { FieldPath } from "../kube/object.ts";
 import { messageOf } from "../model/error.ts";
+import { countLines } from "../model/location.ts";
 
 /** One document of a YAML stream. Lines count from 1 in the whole stream. */
 export interface YamlDocument {
@@ -86,13 +87,24 @@ function loadLeniently(text: string): { source: string; value: unknown } {
   let source = text;
   for (let repairs = 0; ; repairs++) {
     try {
-      return { source, value: load(source, OPTIONS) };
+      return { source, value: loadQuickly(source) };
     } catch (error) {
       const mark = error instanceof YAMLException && error.reason === "deficient indentation" ? error.mark : undefined;
       if (!mark || repairs * text.length > MAX_REPARSED_BYTES || repairs > MAX_REPAIRS) throw error;
       const start = source.lastIndexOf("\n", mark.position - 1) + 1;
       source = source.slice(0, start) + " ".repeat(80) + source.slice(start);
     }
+  }
+}
+
+/** The blank lines that stand for a schema are slow to parse, and only an error needs them, for its line. */
+function loadQuickly(text: string): unknown {
+  const brief = text.replace(/(openAPIV3Schema: \{\}\n)\n+/g, "$1");
+  try {
+    return load(brief, OPTIONS);
+  } catch (error) {
+    if (brief === text) throw error;
+    return load(text, OPTIONS);
   }
 }
 
@@ -127,13 +139,6 @@ function replaceSchemas(text: string, replacement: (block: string) => string): s
     from = key.lastIndex = end;
   }
   return result + text.slice(from);
-}
-
-/** The number of line breaks. */
-function countLines(text: string): number {
-  let count = 0;
-  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count += 1;
-  return count;
 }
 
 /** How many values there would be with every alias written out; infinite if one holds itself. */

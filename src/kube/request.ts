@@ -17,7 +17,9 @@ export interface ResourceRequest extends Permission {
 
 /** Writes a resource as kubectl does: `pods/log`, `deployments.apps`, `deployments.apps/scale`. */
 export function resourceName({ group, resource }: Omit<Permission, "verb">): string {
-  return group === "" ? resource : resource.replace(/^[^/]*/, (plural) => `${plural}.${group}`);
+  if (group === "") return resource;
+  const slash = resource.indexOf("/");
+  return slash < 0 ? `${resource}.${group}` : `${resource.slice(0, slash)}.${group}${resource.slice(slash)}`;
 }
 
 /** Writes a permission as `watch deployments.apps`. Equal permissions give equal text, so it serves as a key. */

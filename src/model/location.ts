@@ -17,3 +17,10 @@ export interface ChainStep extends Location {
   /** The function that holds this line, such as `(*Reconciler).Reconcile`. */
   function: string;
 }
+
+/** The number of line breaks. */
+export function countLines(text: string): number {
+  let count = 0;
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count += 1;
+  return count;
+}

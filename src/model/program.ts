@@ -11,6 +11,8 @@ export interface Program {
 export interface ProgramTraits {
   /** Whether it imports a Kubernetes client, directly or through other packages of the repository. */
   usesKubernetes(program: Program): boolean;
+  /** How many of its packages do. */
+  clientPackages(program: Program): number;
   /** Whether its code spells this word as a string, as it would a flag (without dashes), subcommand or variable. */
   mentions(program: Program, word: string): boolean;
 }

@@ -55,13 +55,17 @@ function isOutside(path: string | undefined): path is string {
 }
 
 export function possibleHandoffs(checker: Checker, graph: Graph): Site<Call | Composite>[] {
-  const sites = [...graph.foreignCalls.entries(), ...graph.valueCalls.entries(), ...graph.literals.entries()].flatMap(
-    ([, some]): readonly Site<Call | Composite>[] => some,
-  );
-  return sites.filter(
-    (site) =>
-      isOutside(packageOf(checker, site)) &&
-      operandsOf(site.node).some((operand) => mayBeClient(checker, operand, site.func)),
+  const outside = new Map<string | undefined, boolean>();
+  const goesOutside = (path: string | undefined): boolean => {
+    if (!outside.has(path)) outside.set(path, isOutside(path));
+    return outside.get(path) === true;
+  };
+  const mayHandOff = (site: Site<Call | Composite>): boolean =>
+    operandsOf(site.node).length > 0 &&
+    goesOutside(packageOf(checker, site)) &&
+    operandsOf(site.node).some((operand) => mayBeClient(checker, operand, site.func));
+  return [...graph.foreignCalls.entries(), ...graph.valueCalls.entries(), ...graph.literals.entries()].flatMap(
+    ([, sites]: [unknown, readonly Site<Call | Composite>[]]) => sites.filter(mayHandOff),
   );
 }
 

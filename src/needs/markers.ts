@@ -1,11 +1,12 @@
 import type { GoRepository } from "../go/program/repository.ts";
 import type { SourceFile } from "../go/program/source-file.ts";
-import type { Location } from "../model/location.ts";
+import { countLines, type Location } from "../model/location.ts";
 import type { Marker } from "../model/need.ts";
 import { markerArguments } from "./marker-arguments.ts";
 
 /** An indent of tabs puts a comment inside a declaration. */
-const MARKER = /^ *\/\/[ \t]*\+kubebuilder:rbac:(.*)/;
+const MARKER = /^ *\/\/[ \t]*\+kubebuilder:rbac:(.*)/gm;
+const ABOVE_TYPE = /\r?\n(?:\/\/.*\r?\n)*type\b/y;
 
 /** The RBAC markers that controller-gen would read. It passes over those in a function or in a type's own comment. */
 export function readMarkers(repository: GoRepository): Marker[] {
@@ -18,12 +19,12 @@ export function readMarkers(repository: GoRepository): Marker[] {
 
 export function markersIn({ path, text }: Pick<SourceFile, "path" | "text">): Marker[] {
   const markers: Marker[] = [];
-  let aboveComment = 0;
-  for (const [index, line] of text.split("\n").entries()) {
-    const values = MARKER.exec(line)?.[1];
-    if (values !== undefined) markers.push(toMarker(markerArguments(values), { file: path, line: index + 1 }));
-    else if (/^type\b/.test(line)) markers.length = aboveComment;
-    else if (!line.startsWith("//")) aboveComment = markers.length;
+  let [line, counted] = [1, 0];
+  for (const { 0: written, 1: values = "", index } of text.matchAll(MARKER)) {
+    line += countLines(text.slice(counted, index));
+    counted = index;
+    ABOVE_TYPE.lastIndex = index + written.length;
+    if (!ABOVE_TYPE.test(text)) markers.push(toMarker(markerArguments(values), { file: path, line }));
   }
   return markers;
 }

@@ -3,6 +3,7 @@ import { calledTerms } from "../go/flow/calls.ts";
 import { elementsOf, variadic } from "../go/flow/collections.ts";
 import type { Flow } from "../go/flow/flow.ts";
 import type { Frame } from "../go/flow/frame.ts";
+import { gather } from "../go/flow/gather.ts";
 import { whenKeptIsUsed } from "../go/flow/uses.ts";
 import { type Foreign, isNil, type MemberOf, typed, type Value } from "../go/flow/value.ts";
 import type { Verdict } from "../go/flow/verdict.ts";
@@ -11,6 +12,7 @@ import type { Call, Composite, Expr } from "../go/syntax/ast.ts";
 import type { Site } from "../go/types/symbols.ts";
 import { type Type, UNKNOWN_TYPE } from "../go/types/type.ts";
 import { type PolicyRule, permissionsOf } from "../kube/rule.ts";
+import { groupBy } from "../model/collections.ts";
 import type { BoundRole, Need, Scope } from "../model/need.ts";
 import type { Kinds, Resource } from "./kinds/kinds.ts";
 import type { Reader } from "./reader.ts";
@@ -58,6 +60,7 @@ export class Probe implements Reader {
   doubt: string | undefined;
   /** What must hold for any of them to be made, beyond the way to this place. */
   when: Verdict | undefined;
+  private called: (Foreign | MemberOf)[] | undefined;
 
   constructor(
     reader: Reader,
@@ -81,9 +84,9 @@ export class Probe implements Reader {
   }
 
   private terms(): (Foreign | MemberOf)[] {
-    return this.node.kind === "Call"
-      ? calledTerms(this.flow, this.node, this.frame).filter(({ name }) => name === this.name)
-      : [];
+    const { flow, node, frame } = this;
+    this.called ??= node.kind === "Call" ? calledTerms(flow, node, frame).filter(({ name }) => name === this.name) : [];
+    return this.called;
   }
 
   /** The import path of the function, if it is a function and no method. */
@@ -96,7 +99,7 @@ export class Probe implements Reader {
 
   /** The foreign values that the method is called on, found through any embedding. */
   receivers(): Value[] {
-    return this.terms().flatMap((term) => (term.kind === "member" ? [term.of] : []));
+    return gather(this.terms(), (term) => (term.kind === "member" ? [term.of] : []));
   }
 
   /** The literal itself, or what the call returns. */
@@ -139,20 +142,7 @@ export class Probe implements Reader {
     const targets = found.filter((target) => target !== undefined);
     if (targets.length === 0 || targets.length < found.length)
       this.unresolved("the kind of its object is not known", verbs);
-    const keyOf = ({ group, plural }: Target): string => `${group}/${plural}`;
-    const unique = [...new Map(targets.toReversed().map((target) => [keyOf(target), target])).values()].reverse();
-    // Made in several places, it is not gated by any one of them.
-    const isShared = (target: Target): boolean =>
-      targets.some((other) => keyOf(other) === keyOf(target) && other.origin?.node !== target.origin?.node);
-    const rulesOf = (target: Target): PolicyRule[] =>
-      targets.flatMap((other) => (keyOf(other) === keyOf(target) && other.rules) || []);
-    return this.several(
-      unique.map((target) => ({
-        ...target,
-        ...(isShared(target) && { origin: undefined }),
-        ...(target.rules && { rules: rulesOf(target) }),
-      })),
-    );
+    return this.several([...groupBy(targets, ({ group, plural }) => `${group}/${plural}`).values()].map(joined));
   }
 
   /** Passes on the alternatives for one input, noting if there is more than one. */
@@ -200,6 +190,18 @@ export class Probe implements Reader {
         });
     if (verbs.includes("create") && !request.optional) this.drafts.push(...handedOut(target));
   }
+}
+
+/** One target for several objects of a resource. Made in several places, it is not gated by any one of them. */
+function joined(targets: [Target, ...Target[]]): Target {
+  const [first] = targets;
+  if (targets.length === 1) return first;
+  const isShared = targets.some(({ origin }) => origin?.node !== first.origin?.node);
+  return {
+    ...first,
+    ...(isShared && { origin: undefined }),
+    ...(first.rules && { rules: targets.flatMap(({ rules = [] }) => rules) }),
+  };
 }
 
 /** Whoever creates a role from a manifest must hold its rules. Which manifests are applied is seldom certain. */

@@ -11,6 +11,7 @@ import type { Call, Composite, Expr } from "../go/syntax/ast.ts";
 import { guardsAt } from "../go/types/guard.ts";
 import { type Func, lastName, type Site } from "../go/types/symbols.ts";
 import { declOf, nameOf, typeKey } from "../go/types/type.ts";
+import { memoize } from "../model/collections.ts";
 import { handoff, possibleHandoffs } from "./handoffs.ts";
 import { isModelled, LIBRARIES, modelsFor } from "./libraries/index.ts";
 import type { Model } from "./library.ts";
@@ -97,8 +98,9 @@ export function readPlace(reader: Reader, place: Place): Reading[] {
     framesLeft--;
     const probe = run(frame);
     const unsplit = (): Reading[] => [{ probe, calls, drafts: madeInRounds(reader, place, probe) }];
+    if (!probe.isAmbiguous || calls.length >= DEEPEST_SPLIT) return unsplit();
     const streak = parent && summary(parent) === summary(probe) ? sameFor + 1 : 0;
-    if (!probe.isAmbiguous || calls.length >= DEEPEST_SPLIT || streak >= 3) return unsplit();
+    if (streak >= 3) return unsplit();
     const { callers, open } = flow.memo.ask(
       flow.frameOf(top).memo,
       "callers",
@@ -163,9 +165,9 @@ function probeAt(reader: Reader, place: Place, frame: Frame): Probe {
   return probe;
 }
 
-function summary({ drafts, blindSpots }: Probe): string {
-  return JSON.stringify([drafts.map(({ verb, resource, scope }) => [verb, resource, scope]), blindSpots.length]);
-}
+const summary = memoize(({ drafts, blindSpots }: Probe): string =>
+  JSON.stringify([drafts.map(({ verb, resource, scope }) => [verb, resource, scope]), blindSpots.length]),
+);
 
 /** Whether declared types show that a call is none of a modelled library's, so that its receiver need not be traced. */
 function isPlainlyOther({ checker }: Flow, { func, node }: Site<Call>): boolean {

@@ -42,6 +42,7 @@ export function programTraits(repository: GoRepository): ProgramTraits {
 
   return {
     usesKubernetes: (program) => packagesOf(program).some(importsClient),
+    clientPackages: (program) => packagesOf(program).filter(importsClient).length,
     mentions: (program, word) => packagesOf(program).some((pkg) => wordsOf(pkg).has(word)),
   };
 }

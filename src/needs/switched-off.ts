@@ -32,7 +32,10 @@ export function withSwitchedOff(actual: Collected, possible: Collected, launch: 
       const settings = [...(actual.ruledOutBy.get(line) ?? need.gate.settings)];
       const decides = (setting: string): boolean =>
         needsAt(line, setting).some((other) => keyOf(other) === keyOf(need));
-      const deciding = (): string[] => [...new Set([...settings, ...need.gate.settings])].filter(decides);
+      const deciding = (): string[] => {
+        const blamed = settings.filter(decides);
+        return blamed.length > 0 ? blamed : need.gate.settings.filter(decides);
+      };
       return { ...need, doubt, gate: { state: "off", settings, deciding } };
     });
   return {

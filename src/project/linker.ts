@@ -48,6 +48,17 @@ const UTILITY =
 /** Flags of the scaffolding and the logging libraries, which tell no two operators apart. */
 const COMMON_FLAG =
   /^(v|zap-.*|log.*|leader-elect.*|enable-leader-election|(metrics|health).*|namespace|config|port|kubeconfig)$/;
+/** Where a project keeps its main program. */
+const MAIN = /^(\.|cmd)?$/;
+const TOOL = /(^|\/)(tests?|e2e|hack|tools?|examples?|scripts|docs)(\/|$)|kubectl/;
+
+/** A guess from the code alone: the program that does most with Kubernetes, if it stands out. */
+export function likeliestProgram(programs: Program[], traits: ProgramTraits): Program | undefined {
+  const counts = programs.map((program) => (TOOL.test(program.path) ? 0 : traits.clientPackages(program)));
+  const [most = 0, next = 0] = counts.toSorted((a, b) => b - a);
+  const first = most > 0 ? programs[counts.indexOf(most)] : undefined;
+  return first && (most >= 3 * next || MAIN.test(first.path)) ? first : undefined;
+}
 
 export class Linker {
   private readonly builds: Builds;
@@ -170,16 +181,11 @@ export class Linker {
       2 * this.spelt(program, words).length + this.spelt(program, variables).length;
     const best = candidates.length > 1 ? Math.max(...candidates.map(score)) : 0;
     breakTie("it knows the container's flags and variables", (program) => best > 0 && score(program) === best);
-    breakTie(
-      "it is not a tool",
-      ({ path }) => !/(^|\/)(tests?|e2e|hack|tools?|examples?|scripts|docs)(\/|$)|kubectl/.test(path),
-    );
+    breakTie("it is not a tool", ({ path }) => !TOOL.test(path));
     breakTie("the container or its workload is named for it", (program) =>
       names.some((name) => `-${name}`.endsWith(`-${defaultNameOf(program).toLowerCase()}`)),
     );
-    breakTie("it is the project's main program", ({ path, modulePath }) =>
-      /^(cmd)?$/.test(posix.relative(modulePath, path)),
-    );
+    breakTie("it is the project's main program", ({ path, modulePath }) => MAIN.test(posix.relative(modulePath, path)));
     return { program: candidates.length === 1 ? candidates[0] : undefined, evidence };
   }
 

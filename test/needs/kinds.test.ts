@@ -85,7 +85,11 @@ const mentioned = rules.flatMap(([groups, resources]) =>
 
 const repository = repositoryOf(files);
 const [from] = repository.modules;
-const kinds = new Kinds(repository, { catalog: Catalog.builtin().with(crds), mentioned: () => mentioned });
+const kinds = new Kinds(repository, {
+  catalog: Catalog.builtin().with(crds),
+  mayMention: () => true,
+  mentioned: () => mentioned,
+});
 
 function show(resource: Resource | undefined) {
   if (!resource) return undefined;

@@ -50,7 +50,8 @@ export class Frame {
     const known = siblings.find((frame) => frame.func === func && frame.outer === outer);
     if (known) return known;
     const frame = make();
-    this.children.set(key, [...siblings, frame]);
+    siblings.push(frame);
+    this.children.set(key, siblings);
     return frame;
   }
 

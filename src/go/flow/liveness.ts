@@ -19,6 +19,11 @@ const NOWHERE: Arrival = { outcome: NEVER, edge: undefined };
 const SOMEHOW: Arrival = { outcome: SOMETIMES, edge: undefined };
 const UNDECIDED: Fallbacks<Verdict> = { cycle: SOMETIMES, cut: SOMETIMES };
 
+const NOT_TRACED: Fallbacks<{ entered: Set<Vertex>; isTraced: boolean } | undefined> = {
+  cycle: undefined,
+  cut: undefined,
+};
+
 /** Which functions run with the current settings: those with a way from `main` that no guard rules out. */
 export class Liveness implements Reach {
   private readonly table: Table = new Map();
@@ -98,13 +103,13 @@ export class Liveness implements Reach {
     const flow = this.flow();
     const { from, node, to, kind } = edge;
     if (from?.kind !== "func" || node?.kind !== "Call") return true;
-    return flow.memo.ask(flow.table, edge, { cycle: true, cut: true }, () => {
-      const frame = flow.frameOf(from);
-      if (enteredBy(flow, node, frame).frames.some(({ func }) => func === to)) return true;
-      // A receiver that holds itself, or only nil, was not traced well enough to rule anything out.
-      return (
-        kind === "dispatch" && !receiversOf(flow, node, frame).some((value) => !isNil(value) && declOf(value.type))
-      );
-    });
+    const frame = flow.frameOf(from);
+    // One call may have hundreds of edges, so it is looked at once for them all.
+    const found = flow.memo.ask(frame.memo, `targets ${node.end}`, NOT_TRACED, () => ({
+      entered: new Set(enteredBy(flow, node, frame).frames.map(({ func }): Vertex => func)),
+      isTraced: receiversOf(flow, node, frame).some((value) => !isNil(value) && declOf(value.type)),
+    }));
+    // A receiver that holds itself, or only nil, was not traced well enough to rule anything out.
+    return !found || found.entered.has(to) || (kind === "dispatch" && !found.isTraced);
   }
 }

@@ -5,6 +5,7 @@ import type { Flow, Models } from "../flow/flow.ts";
 import { type Graph, Index, type Vertex } from "../flow/graph.ts";
 import type { LeftOut } from "../flow/graph-builder.ts";
 import { stringsOf, type Value } from "../flow/value.ts";
+import type { SourceFile } from "../program/source-file.ts";
 import type { Composite, Node } from "../syntax/ast.ts";
 import type { Checker } from "../types/checker.ts";
 import { type Func, lastName } from "../types/symbols.ts";
@@ -101,8 +102,15 @@ function notChosen(commands: readonly Command[], chosen: string[]): Node[] {
 function actionsIn(checker: Checker, func: Func, from: Vertex | undefined): Node[] {
   if (from?.kind === "type" && taggedCommands(checker, from).some(({ run }) => run === func)) return [func.node];
   const isCommand = (literal: Composite): boolean => COMMAND.test(typeKey(checker.typeOf(literal, func)));
-  const mayHaveSome = func.file.header.imports.some(({ path }) => COMMAND.test(`${path}.Command`));
-  return mayHaveSome ? checker.bodyOf(func).composites.filter(isCommand).flatMap(actionsOf) : [];
+  return importsCommands(func.file) ? checker.bodyOf(func).composites.filter(isCommand).flatMap(actionsOf) : [];
+}
+
+const importers = new WeakMap<SourceFile, boolean>();
+
+function importsCommands(file: SourceFile): boolean {
+  const imports = importers.get(file) ?? file.header.imports.some(({ path }) => COMMAND.test(`${path}.Command`));
+  importers.set(file, imports);
+  return imports;
 }
 
 function actionsOf(literal: Composite | undefined): Node[] {

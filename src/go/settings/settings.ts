@@ -117,11 +117,17 @@ export class Settings {
   }
 }
 
+const flagsIn = new WeakMap<Launch["args"], { name: string; use: FlagUse }[]>();
+
 function usesOf(names: string[], { args }: Launch): FlagUse[] {
-  return args.flatMap((arg, position) => {
-    const [, name = "", attached] = /^--?([^=]+)(?:=(.*))?$/s.exec(arg ?? "") ?? [];
-    return names.includes(name) ? [{ attached, next: args[position + 1] }] : [];
-  });
+  const flags =
+    flagsIn.get(args) ??
+    args.flatMap((arg, position) => {
+      const [, name, attached] = /^--?([^=]+)(?:=(.*))?$/s.exec(arg ?? "") ?? [];
+      return name === undefined ? [] : { name, use: { attached, next: args[position + 1] } };
+    });
+  flagsIn.set(args, flags);
+  return flags.filter(({ name }) => names.includes(name)).map(({ use }) => use);
 }
 
 function fingerprint(reading: unknown): string {

@@ -62,5 +62,5 @@ export function usesOfParameter({ functionVariables }: Body, index: number): Var
 
 /** The call that has this node as an argument. */
 export function callGiven({ calls }: Body, node: Node): Call | undefined {
-  return calls.find(({ args }) => args.some((arg) => arg === node));
+  return calls.find((call) => spans(call, node.start) && call.args.includes(node as Expr));
 }

@@ -20,6 +20,7 @@ const PRIVATE_KEY = new RegExp(String.raw`${STRING}|(?<![\w.$])(genPrivateKey)\b
 /** Making a key takes longer than all the rest of a render, and would be done for each variant. No rule reads one. */
 export function withoutKeyGeneration(templates: ChartFile[]): ChartFile[] {
   const certificate = 'coalesce (dict "Cert" "certificate" "Key" "key")';
+  if (!templates.some(({ text }) => /\b(gen[A-Z]|buildCustomCert)/.test(text))) return templates;
   return rewrite(rewrite(templates, CERTIFICATE, certificate), PRIVATE_KEY, 'coalesce "key"');
 }
 

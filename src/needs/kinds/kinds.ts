@@ -12,7 +12,7 @@ import { findType, type Located, MAX_STEPS, qualify } from "./declarations.ts";
 import { appliedGroup, followClient } from "./generated-clients.ts";
 import { KnownResources } from "./known-resources.ts";
 import { declaredGroup } from "./package-group.ts";
-import { labelOfAccessor, labelOfPath, looksLikeApiPath } from "./path-words.ts";
+import { hasVersion, labelOfAccessor, labelOfPath, looksLikeApiPath } from "./path-words.ts";
 import { answersTo, hasKind, only, type Resource } from "./resource.ts";
 import { wellKnownGroups } from "./well-known.ts";
 
@@ -90,7 +90,7 @@ export class Kinds {
       if (DUCK_TYPES.test(importPath)) return undefined;
       const pkg = this.repository.resolve(importPath, from);
       const group = (pkg && declaredGroup(this.repository, pkg)) ?? only(wellKnownGroups(importPath));
-      return group ?? (pkg ? undefined : this.known.guessGroup(importPath, label));
+      return group ?? (pkg || !hasVersion(importPath) ? undefined : this.known.guessGroup(importPath, label));
     });
   }
 

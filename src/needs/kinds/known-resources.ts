@@ -2,6 +2,7 @@
 // well-known modules, and the repository's RBAC rules.
 import type { GoRepository } from "../../go/program/repository.ts";
 import type { KnownApis } from "../../model/apis.ts";
+import { groupBy } from "../../model/collections.ts";
 import { builtinGroup, isCustomGroup } from "./builtin.ts";
 import { affinity, best, labelOf } from "./path-words.ts";
 import { only, type Resource } from "./resource.ts";
@@ -12,6 +13,7 @@ type Test = (resource: Resource) => boolean;
 
 export class KnownResources {
   private readonly catalog: Resource[];
+  private readonly byGroup: Map<string, Resource[]>;
   private inRules: Resource[] | undefined;
   private candidates: Resource[] | undefined;
   private inStrings: Resource[] | undefined;
@@ -23,6 +25,7 @@ export class KnownResources {
     this.catalog = apis.catalog
       .all()
       .map(({ group, plural, kind, namespaced }) => ({ group, plural, kind, namespaced }));
+    this.byGroup = groupBy(this.catalog, ({ group }) => group);
   }
 
   /** Without a group, only one group may have such a resource. The kind is given to a resource that lacks one. */
@@ -31,7 +34,9 @@ export class KnownResources {
     const matches = (resource: Resource): boolean => resource.group === group && test(resource);
     const defined =
       this.definitions(group).find(test) ?? (isCustomGroup(group) ? this.crdsInStrings().find(matches) : undefined);
-    return defined ?? withKind(only(this.mentioned().filter(matches)), kind);
+    // The core group takes no new resources. And a plural may change a kind's last letter.
+    if (defined || group === "" || (kind && !this.apis.mayMention(kind.slice(0, -1).toLowerCase()))) return defined;
+    return withKind(only(this.mentioned().filter(matches)), kind);
   }
 
   /** Of a well-known module's groups, the one that has such a resource. Rules count only if there is no choice. */
@@ -83,7 +88,7 @@ export class KnownResources {
   }
 
   private definitions(group: string): Resource[] {
-    return [...this.catalog.filter((resource) => resource.group === group), ...wellKnownResources(group)];
+    return [...(this.byGroup.get(group) ?? []), ...wellKnownResources(group)];
   }
 
   private custom(): Resource[] {

@@ -24,8 +24,11 @@ export function labelOfPath(importPath: string): string | undefined {
 }
 
 export function looksLikeApiPath(importPath: string): boolean {
-  const elements = importPath.split("/");
-  return VERSION.test(elements.at(-1) as string) && /api|applyconfiguration|types|crd/.test(importPath);
+  return hasVersion(importPath) && /api|applyconfiguration|types|crd/.test(importPath);
+}
+
+export function hasVersion(importPath: string): boolean {
+  return VERSION.test(importPath.split("/").at(-1) as string);
 }
 
 function wordsOf(text: string): string[] {

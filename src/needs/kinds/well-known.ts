@@ -13,18 +13,18 @@ interface Folder {
 
 interface Table {
   modules: Map<string, Folder[]>;
-  resources: Map<string, Resource[]>;
+  /** By group, as the table writes them. */
+  kinds: Map<string, string>;
 }
 
 let table: Table | undefined;
 
 function readTable(): Table {
-  const read: Table = { modules: new Map(), resources: new Map() };
+  const read: Table = { modules: new Map(), kinds: new Map() };
   for (const [modules, groups] of Object.entries(WELL_KNOWN_MODULES)) {
     const folders = Object.entries(groups).map(([key, kinds]) => {
       const [group = "", ...labels] = key.split(" ");
-      const resources = kinds.split(/\s+/).map((entry) => readResource(group, entry));
-      read.resources.set(group, [...(read.resources.get(group) ?? []), ...resources]);
+      read.kinds.set(group, `${read.kinds.get(group) ?? ""} ${kinds}`);
       return { group, labels: [labelOf(group), ...labels] };
     });
     for (const module of modules.split(" ")) read.modules.set(module, folders);
@@ -39,7 +39,8 @@ function readResource(group: string, entry: string): Resource {
 
 export function wellKnownResources(group: string): Resource[] {
   table ??= readTable();
-  return table.resources.get(group) ?? [];
+  const entries = table.kinds.get(group)?.match(/\S+/g) ?? [];
+  return entries.map((entry) => readResource(group, entry));
 }
 
 /** The groups that a package of a well-known module may belong to. A clientset's method gives the label. */

@@ -94,8 +94,9 @@ function isCustomized(probe: Probe, target: Target | undefined): boolean {
 
 function forResource(probe: Probe): void {
   if (probe.args.length !== 1 || probe.hasOwnImplementation) return;
-  for (const factory of probe.several(probe.receivers()))
-    informVia(probe, factory, resourceTargets(probe, probe.arg(0)));
+  const factories = probe.several(probe.receivers());
+  const targets = factories.length > 0 ? resourceTargets(probe, probe.arg(0)) : [];
+  for (const factory of factories) informVia(probe, factory, targets);
 }
 
 /** `NewPodInformer(client, namespace, …)` and its like. A cluster-scoped kind takes no namespace. */

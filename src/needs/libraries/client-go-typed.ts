@@ -120,11 +120,9 @@ function request(verb: string, fixed: string | undefined): Model {
     // A lister has a List and a Get too, but no context and no options.
     if (first === 0 && /^(Get|List)$/.test(probe.name) && !hasOptions(probe)) return;
     const clients = probe.receivers().filter((client) => !isUnset(client));
-    const endpoints = clients.flatMap((client) => {
-      const endpoint = endpointOf(probe, client, first);
-      return endpoint && !isElsewhere(probe, client) ? [endpoint] : [];
-    });
-    if (clients.some((client) => isElsewhere(probe, client))) probe.mayGoElsewhere(endpoints.length > 0);
+    const here = clients.filter((client) => !isElsewhere(probe, client));
+    const endpoints = here.flatMap((client) => endpointOf(probe, client, first) ?? []);
+    if (here.length < clients.length) probe.mayGoElsewhere(endpoints.length > 0);
     if (endpoints.length === 0) return;
     probe.several([...new Set(endpoints.flatMap(({ targets }) => targets.map((target) => target?.plural)))]);
     for (const { targets, namespace, subresource = fixed ?? trailingSubresource(probe) } of endpoints)

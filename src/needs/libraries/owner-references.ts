@@ -96,8 +96,8 @@ function adoptByHand(probe: Probe): void {
   if (object === undefined) return;
   const text = frame.func.file.text.slice(frame.func.node.start, node.start);
   const isSet = new RegExp(`\\b${object}\\.(SetOwnerReferences\\(|(ObjectMeta\\.)?OwnerReferences = )`).test(text);
-  const isOwn = flow.checker.bodyOf(frame.func).calls.some(({ callee }) => lastName(callee) === "Create");
-  for (const write of isSet && !isOwn ? writes : [])
+  if (!isSet || flow.checker.bodyOf(frame.func).calls.some(({ callee }) => lastName(callee) === "Create")) return;
+  for (const write of writes)
     probe.drafts.push({ ...write, verb: "delete", cause: "owner-delete", reason: CHANGES_OWNERS, doubt: HAS_OWNER });
 }
 

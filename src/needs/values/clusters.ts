@@ -2,6 +2,7 @@
 
 import { judgeSite } from "../../go/flow/conditions.ts";
 import { callsOn, writesTo } from "../../go/flow/fields.ts";
+import { gather } from "../../go/flow/gather.ts";
 import { isNil, type Result, type Value } from "../../go/flow/value.ts";
 import { MAYBE } from "../../go/flow/verdict.ts";
 import { lastName, textOf as sourceOf } from "../../go/types/symbols.ts";
@@ -59,15 +60,15 @@ function readsOtherKubeconfig({ flow }: Reader, config: Result): boolean {
 
 /** Whether the function that makes a configuration goes on to give it another identity. */
 function isGivenCredentials({ flow }: Reader, config: Value): boolean {
+  const { fieldWrites, foreignCalls } = flow.graph;
+  if (!fieldWrites.has("Impersonate") && !fieldWrites.has("BearerToken") && !foreignCalls.has("Wrap")) return false;
   const home = "frame" in config ? config.frame?.func : undefined;
   // A token that is put into the pod's own configuration, and not into a copy, is mostly the pod's too.
   const fields = isResult(config, "CopyConfig") ? ["Impersonate", "BearerToken"] : ["Impersonate"];
-  const isSet = fields
-    .flatMap((name) => writesTo(flow, config, name))
-    .some(
-      ({ write: { func, target }, frame }) =>
-        func === home && judgeSite(flow, { func, node: target }, frame).level >= MAYBE,
-    );
+  const isSet = gather(fields, (name) => writesTo(flow, config, name)).some(
+    ({ write: { func, target }, frame }) =>
+      func === home && judgeSite(flow, { func, node: target }, frame).level >= MAYBE,
+  );
   return (
     isSet ||
     callsOn(flow, config, "Wrap").some(({ call, frame }) =>

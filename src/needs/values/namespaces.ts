@@ -66,8 +66,9 @@ function findNamespace(reader: Reader, owner: Value): Value[] {
 function fetchedWith({ flow }: Reader, object: Value): Value[] {
   const frame = object.kind === "instance" ? object.frame : undefined;
   if (!frame) return [];
-  return flow.checker.bodyOf(frame.func).calls.flatMap(({ callee, args: [, key, into] }) => {
-    const fills = lastName(callee) === "Get" && flow.values(into, frame).some((value) => isSame(value, object));
+  const reads = flow.checker.bodyOf(frame.func).calls.filter(({ callee }) => lastName(callee) === "Get");
+  return reads.flatMap(({ args: [, key, into] }) => {
+    const fills = flow.values(into, frame).some((value) => isSame(value, object));
     return fills
       ? flow
           .values(key, frame)
