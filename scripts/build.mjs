@@ -2,7 +2,7 @@
 // Libraries are bundled too, since Node spends longer finding and linking their files than running them.
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
-import { basename, join, resolve } from "node:path";
+import { basename, join } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { Script } from "node:vm";
 import { build, transformSync } from "esbuild";
@@ -41,12 +41,20 @@ const common = {
 };
 const inChunks = { ...common, splitting: true, format: "esm", metafile: true };
 
-/** In characters. To open a smaller chunk takes longer than to load it, so those all go into the first file. */
-const SMALL_CHUNK = 6000;
+/** In characters. To open a file takes time, so each command's has a copy of the smaller chunks that it uses. */
+const LARGE_CHUNK = 60_000;
 
 /** Writes chunks as `src/cli/start.ts` loads them: as functions by name, with the bytecode of all that is in them. */
-function saveCompiled(path, chunks) {
-  const options = { format: "cjs", minifyWhitespace: true, lineLimit: 200, supported: { "dynamic-import": false } };
+function saveCompiled(chunks) {
+  const [{ path }] = chunks;
+  // Names are kept, for the stack trace in a bug report.
+  const options = {
+    format: "cjs",
+    minifyWhitespace: true,
+    minifySyntax: true,
+    lineLimit: 200,
+    supported: { "dynamic-import": false },
+  };
   const entries = chunks.map(
     (chunk) => `"${basename(chunk.path)}"(module, require) {${transformSync(chunk.text, options).code}}`,
   );
@@ -78,9 +86,26 @@ const [{ outputFiles, metafile }] = await Promise.all([
   }),
   build({ ...common, entryPoints: ["src/cli/start.ts"], outfile: "dist/cli.cjs" }),
 ]);
-const first = outputFiles.filter(({ path, text }) => basename(path) === "main.js" || text.length < SMALL_CHUNK);
-saveCompiled(resolve("dist/command/main.js"), first);
-for (const chunk of outputFiles) if (!first.includes(chunk)) saveCompiled(chunk.path, [chunk]);
+const outputOf = (chunk) => metafile.outputs[`dist/command/${basename(chunk.path)}`];
+const chunkAt = (path) => outputFiles.find((chunk) => basename(chunk.path) === basename(path));
+const isLarge = ({ text }) => text.length > LARGE_CHUNK;
+
+/** A chunk, and those that are loaded with it. */
+function closureOf(top) {
+  const found = new Set([top]);
+  for (const chunk of found)
+    for (const { path, kind, external } of outputOf(chunk).imports)
+      if (kind === "import-statement" && !external) found.add(chunkAt(path));
+  return [...found];
+}
+
+const first = closureOf(chunkAt("main.js"));
+saveCompiled(first);
+for (const chunk of outputFiles.filter((one) => !first.includes(one))) {
+  const small = closureOf(chunk).filter((one) => one !== chunk && !isLarge(one) && !first.includes(one));
+  if (outputOf(chunk).entryPoint) saveCompiled([chunk, ...small]);
+  else if (isLarge(chunk)) saveCompiled([chunk]);
+}
 
 const folders = Object.keys(metafile.inputs).flatMap((path) => path.match(/.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []);
 const notices = [...new Set(folders)].sort().map((folder) => {

@@ -1,28 +1,13 @@
 import { type Command, Option } from "commander";
-import type { LogSource } from "../commands/explain.ts";
-import { InputError } from "../model/error.ts";
-import type { RepositoryOptions } from "../model/options.ts";
-import { compilePatternsOnce } from "./compiler.ts";
-import { addRepositoryOptions, collect, formatOption, type RepositoryFlags, repositoryOptions } from "./options.ts";
-import { colors, print, printMessage } from "./terminal.ts";
-
-interface LogFlags extends RepositoryFlags {
-  repo?: string;
-  as?: string;
-  format: (typeof FORMATS)[number];
-}
-
-interface ExplainFlags extends LogFlags {
-  in?: string;
-  allNamespaces?: boolean;
-}
+import type { ExplainFlags } from "./explain.ts";
+import { LOG_FORMATS, type LogFlags, printNotices, repositoryOf, sourcesOf } from "./log-input.ts";
+import { addRepositoryOptions, collect, formatOption } from "./options.ts";
+import { colors, print } from "./terminal.ts";
 
 interface AuditFlags extends LogFlags {
   user?: string[];
   userAgent?: string;
 }
-
-const FORMATS = ["text", "json", "yaml"] as const;
 
 export function addLogCommands(program: Command): void {
   const explain = program
@@ -40,12 +25,12 @@ export function addLogCommands(program: Command): void {
         "in",
       ),
     )
-    .addOption(formatOption(FORMATS))
+    .addOption(formatOption(LOG_FORMATS))
     .addHelpText(
       "after",
       "\nExample:\n  kubectl logs -f deploy/operator | rbacheck explain\n\nExit status: 0 no refusal, 1 some, 2 could not read the log.",
     )
-    .action(runExplain);
+    .action(async (files: string[], flags: ExplainFlags) => (await import("./explain.ts")).runExplain(files, flags));
   addRepositoryOptions(explain);
 
   const audit = program
@@ -57,38 +42,13 @@ export function addLogCommands(program: Command): void {
     .option("--user <name>", "only this user, or NAMESPACE/ACCOUNT; repeatable", collect)
     .option("--user-agent <text>", "only requests whose user agent holds this text")
     .option("--as <account>", "count the requests of --user, or of envtest's or kind's admin, as this account's")
-    .addOption(formatOption(FORMATS))
+    .addOption(formatOption(LOG_FORMATS))
     .addHelpText(
       "after",
       "\nExample:\n  rbacheck audit audit.log --repo . --as controller-manager\n\nExit status: 0 nothing lacks, 1 something does, 2 could not do the job.",
     )
     .action(runAudit);
   addRepositoryOptions(audit);
-}
-
-async function runExplain(files: string[], flags: ExplainFlags): Promise<void> {
-  const [{ explain }, write, { frameReader }] = await Promise.all([
-    import("../commands/explain.ts"),
-    import("../report/explain.ts"),
-    import("../report/source.ts"),
-  ]);
-  compilePatternsOnce();
-  const logs = sourcesOf(files.length > 0 ? files : ["-"], flags);
-  const repository = await repositoryOf(flags);
-  const text = { colors: colors(), frames: frameReader(repository?.dir ?? ".") };
-  const printer = write.refusalPrinter(text);
-  const report = await explain({
-    logs,
-    repository,
-    as: flags.as,
-    in: flags.allNamespaces ? "" : flags.in,
-    onRefusals: flags.format === "text" ? (refusals) => print(printer(refusals)) : undefined,
-  });
-  process.exitCode = report.refusals.length > 0 ? 1 : 0;
-  if (flags.format === "text") print(write.explainSummary(report, text));
-  else if (flags.format === "json") print(write.explainJson(report));
-  else print(write.roleSetsYaml(report.roles));
-  printNotices([...report.notices, ...(flags.format === "yaml" ? write.unmended(report.refusals) : [])]);
 }
 
 async function runAudit(files: string[], flags: AuditFlags): Promise<void> {
@@ -108,42 +68,4 @@ async function runAudit(files: string[], flags: AuditFlags): Promise<void> {
   if (flags.format === "text") print(write.auditText(report, colors()));
   else print(flags.format === "json" ? write.auditJson(report) : write.roleSetsYaml(report.roles));
   printNotices(report.notices);
-}
-
-function printNotices(notices: string[]): void {
-  for (const notice of notices) printMessage(`rbacheck: ${notice}`);
-}
-
-async function repositoryOf(flags: LogFlags): Promise<RepositoryOptions | undefined> {
-  if (flags.repo !== undefined || flags.install) return repositoryOptions(flags.repo, flags);
-  const { values, set, release, namespace, kubeVersion, apiVersions, config } = flags;
-  if ([values, set, release, namespace, kubeVersion, apiVersions, config].some((flag) => flag !== undefined)) {
-    throw new InputError("the options for rendering an install need --repo or --install");
-  }
-  return undefined;
-}
-
-function sourcesOf(files: string[], { install = [] }: LogFlags): LogSource[] {
-  if ([...files, ...install].filter((name) => name === "-").length > 1)
-    throw new InputError("standard input can be read only once");
-  return files.map((file) => (file === "-" ? { name: "standard input", stream: standardInput() } : file));
-}
-
-/** Ends at Ctrl-C, so that a followed log still gets its summary, and when nobody reads the report any more. */
-async function* standardInput(): AsyncGenerator<Uint8Array> {
-  if (process.stdin.isTTY) printMessage("Paste the log, then press Ctrl-D.");
-  let stopped = false;
-  const stop = (): void => {
-    stopped = true;
-    process.stdin.destroy();
-  };
-  process.once("SIGINT", stop);
-  process.stdout.once("error", stop);
-  try {
-    yield* process.stdin;
-  } catch (error) {
-    if (!stopped) throw error;
-  } finally {
-    process.off("SIGINT", stop);
-  }
 }

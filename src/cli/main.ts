@@ -47,8 +47,10 @@ Examples:
   )
   .showHelpAfterError("(add --help for usage)")
   .exitOverride();
-addCheckCommands(program);
-addFixCommand(program);
-addLogCommands(program);
-addClusterCommands(program);
+// To set up the other commands would take a noticeable part of a run that explains one line.
+const groups =
+  process.argv[2] === "explain"
+    ? [addLogCommands]
+    : [addCheckCommands, addFixCommand, addLogCommands, addClusterCommands];
+for (const add of groups) add(program);
 program.parseAsync().catch(reportFailure).then(exitOnceWritten);

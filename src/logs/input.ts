@@ -68,7 +68,7 @@ function isBlank(chunk: Buffer, name: string): boolean {
   const start = chunk.toString().replace(/^[\s\0]+/, "");
   const sample = start.slice(0, SNIFF_CHARS);
   // One that a bracket follows starts a colour code.
-  const controls = sample.match(/[^\P{Cc}\s](?!\[)/gu)?.length ?? 0;
+  const controls = sample.match(/[^\s!-~\xa0-\uffff](?!\[)/g)?.length ?? 0;
   if (controls > 1 + sample.length / 25)
     throw new InputError(`${name} is binary, not a log. Give UTF-8 text (not UTF-16), plain or gzip.`);
   return start === "";

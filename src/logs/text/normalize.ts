@@ -1,7 +1,7 @@
 const ENTITIES: Record<string, string> = { quot: '"', apos: "'", lt: "<", gt: ">", nbsp: " " };
 
 /** Colour codes: real, escaped, or with the escape character lost. */
-const COLOUR = /(?:\p{Cc}|\^\[|\\{1,16}(?:u001[bB]|x1[bB]|033|e))\[[\d;]*[mK]|\[\d[\d;]{0,20}m/gu;
+const COLOUR = /(?:[^ -~\xa0-\uffff]|\^\[|\\{1,16}(?:u001[bB]|x1[bB]|033|e))\[[\d;]*[mK]|\[\d[\d;]{0,20}m/g;
 /** The time that a CI service, a container runtime or `kubectl logs` puts before each line. A logger's has a level next. */
 export const COLLECTOR_STAMP =
   /^\d{4}-\d\d-\d\dT[\d:]{8}\.\d{7,9}(?:Z|[+-][\d:]{5}) (?! *(?:debug|info|warn|error)\w* )(?:std(?:out|err) [PF] )?/;
