@@ -20,7 +20,7 @@ export function readKnownApis(repository: Repository): KnownApis {
   );
   const crds = texts
     .filter((text) => text.includes("CustomResourceDefinition"))
-    .flatMap((text) => splitDocuments(text).map((document) => document.text))
+    .flatMap((text) => splitDocuments(text).map((document) => document.text.replace(/^\s*\n/, "").trimEnd()))
     .filter(isCrdText);
   const withRules = texts.filter((text) => text.includes("apiGroups"));
   return {

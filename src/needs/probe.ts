@@ -17,6 +17,7 @@ import type { BoundRole, Need, Scope } from "../model/need.ts";
 import type { Kinds, Resource } from "./kinds/kinds.ts";
 import type { Reader } from "./reader.ts";
 import { resourcesOf, typeResource } from "./values/objects.ts";
+import { kindLastSet } from "./values/reused.ts";
 
 /** What decides whether a request is made, beyond the way to the line itself. */
 export interface Conditions {
@@ -133,7 +134,8 @@ export class Probe implements Reader {
   targets(index: number, verbs: string[]): Target[] {
     const declared = typeResource(this, this.argType(index));
     if (declared) this.isClientCall = true;
-    return declared ? [declared] : this.known(resourcesOf(this, this.arg(index)), verbs);
+    if (declared) return [declared];
+    return this.known(kindLastSet(this, this.args.at(index), this.frame) ?? resourcesOf(this, this.arg(index)), verbs);
   }
 
   /** Sorts the known resources from the unknown, and counts the call. */

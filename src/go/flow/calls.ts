@@ -224,7 +224,9 @@ function builtin(flow: Flow, name: string, call: Call, frame: Frame): Value[] {
   if (name === "append") return appended(flow, call, frame);
   if (name === "min" || name === "max") return [unknownFrom(call.args.flatMap((arg) => flow.values(arg, frame)))];
   if (name === "len") return lengthOf(flow, flow.values(first, frame));
-  if (name === "make" && first?.kind !== "ChanType") {
+  if (name === "make" && first?.kind === "ChanType")
+    return [{ kind: "instance", type, taint: UNTAINTED, node: call, frame, zero: false }];
+  if (name === "make") {
     const isSized =
       checker.types.underlying(type).kind === "slice" &&
       !(call.args[1]?.kind === "Literal" && call.args[1].value === "0");

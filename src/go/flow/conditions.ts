@@ -1,7 +1,8 @@
 import type { Binary, Expr } from "../syntax/ast.ts";
 import { type Guard, guardsAt, type Test } from "../types/guard.ts";
 import { lastName, type Site } from "../types/symbols.ts";
-import { declOf, type Type, typeKey, UNKNOWN_TYPE } from "../types/type.ts";
+import { declOf, isChannel, type Type, typeKey, UNKNOWN_TYPE } from "../types/type.ts";
+import { receives } from "./channels.ts";
 import { hasElements } from "./collections.ts";
 import { isConcrete } from "./expressions.ts";
 import type { Flow } from "./flow.ts";
@@ -64,6 +65,9 @@ function judge(flow: Flow, test: Test, frame: Frame): Verdict {
 }
 
 function judgeOnce(flow: Flow, test: Exclude<Test, { kind: "past" | "chance" }>, frame: Frame): Verdict {
+  if (test.kind === "receive") return receives(flow, test.channel, frame, true);
+  if (test.kind === "loop" && test.collection && isChannel(flow.checker.typeOf(test.collection, frame.func)))
+    return receives(flow, test.collection, frame, false);
   if (test.kind === "loop" && test.collection) return hasElements(flow, flow.values(test.collection, frame));
   if (test.kind === "loop")
     return and(verdict(USUAL), test.entry ? bySettingsOnly(truthOf(flow, test.entry, frame)) : ALWAYS);

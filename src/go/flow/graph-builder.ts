@@ -4,7 +4,7 @@ import { bodyWithout } from "../types/body.ts";
 import type { Callee, Checker } from "../types/checker.ts";
 import { libraryBehind } from "../types/library.ts";
 import { type Func, lastName, type Site, type TypeDecl, type Write } from "../types/symbols.ts";
-import { declOf, nameOf, pointee, type Type, typeKey } from "../types/type.ts";
+import { declOf, isChannel, nameOf, pointee, type Type, typeKey } from "../types/type.ts";
 import { Decoding } from "./decoding.ts";
 import type { Entry } from "./entry.ts";
 import { type Edge, Graph, Index, type Vertex } from "./graph.ts";
@@ -83,6 +83,7 @@ class GraphBuilder {
     for (const node of body.mentions) this.visitMention({ func: vertex, node });
     for (const node of body.zeroTypes) this.makeZero(this.checker.types.resolve(node, vertex), { func: vertex, node });
     for (const [node, to] of body.closures) this.link({ kind: "reference", from: vertex, node, to });
+    for (const node of body.sends) this.graph.sends.add(this.shapeOf(node, vertex), { func: vertex, node });
     for (const write of body.writes) this.visitWrite(write);
   }
 
@@ -139,7 +140,9 @@ class GraphBuilder {
     } else if (callee.kind === "builtin") {
       if (callee.name === "new" || callee.name === "make")
         this.makeZero(pointee(this.checker.typeOf(node, func)), site);
-      if (callee.name === "delete" && node.args[0]) this.graph.deletions.add(this.shapeOf(node.args[0], func), site);
+      const [first] = node.args;
+      if (first && callee.name === "delete") this.graph.deletions.add(this.shapeOf(first, func), site);
+      if (first && callee.name === "close") this.graph.closes.add(this.shapeOf(first, func), { func, node: first });
     } else this.visitForeignCall(site, callee);
     if (callee.kind === "method" && callee.member.kind !== "method") {
       const kind = callee.member.kind === "abstract" ? "dispatch" : "guess";
@@ -155,6 +158,7 @@ class GraphBuilder {
     for (const arg of site.node.args) {
       const type = this.checker.typeOf(arg, site.func);
       this.decoding.given(name, type, site.func);
+      if (isChannel(type)) this.graph.sends.add(typeKey(type), { func: site.func, node: arg });
       if (SERVES.test(name)) this.serve(type, site);
       if (declOf(type)) this.escape(type, site, path ?? libraryBehind(this.checker, site.node, site.func));
     }

@@ -1,5 +1,5 @@
 import type { GoPackage } from "../program/package.ts";
-import type { Call, Composite, Node } from "../syntax/ast.ts";
+import type { Call, Composite, Expr, Node } from "../syntax/ast.ts";
 import type { Func, Site, TypeDecl, Variable, Write } from "../types/symbols.ts";
 
 /** A function that can run, or a type that can have values. */
@@ -69,6 +69,9 @@ export class Graph {
   readonly elementWrites = new Index<string, Write>();
   /** Calls of `delete`, by the type key of the map. */
   readonly deletions = new Index<string, Site<Call>>();
+  /** The channels that are sent on or given to a library, and those that are closed, by their type key. */
+  readonly sends = new Index<string, Site<Expr>>();
+  readonly closes = new Index<string, Site<Expr>>();
   readonly globalWrites = new Index<Variable, Write>();
 
   /** `packages` is the import closure, as far as it is searched for calls. */

@@ -27,7 +27,7 @@ export interface Text extends Common {
   kind: "text";
   parts: (string | Value)[];
 }
-/** A struct, known by where it is made. A pointer to it is the same value. */
+/** A struct or a channel, known by where it is made. A pointer to it is the same value. */
 export interface Instance extends Common {
   kind: "instance";
   node: Node;

@@ -21,7 +21,7 @@ import {
   type Value,
 } from "./value.ts";
 import { ALWAYS, and, NO, taintFrom, UNSURE, type Verdict, YES } from "./verdict.ts";
-import { settle, stored } from "./writes.ts";
+import { counts, mayCount, settle, stored } from "./writes.ts";
 
 /** What a local variable or a parameter may hold at an offset. */
 export function variableValues(flow: Flow, variable: Variable, offset: number, frame: Frame): Value[] {
@@ -44,7 +44,8 @@ function reaching(flow: Flow, variable: Variable, offset: number, frame: Frame, 
     if (isEarlier ? covered : !mayComeFirst(flow, variable, write, offset, frame)) continue;
     if (isPassedThrough(flow, variable, write)) continue;
     const writer = frame.enclosing(write.func) ?? home.related(write.func) ?? flow.frameOf(write.func);
-    if (type.kind === "basic" && write.source.kind === "changed") return [unknown()];
+    const isCount = counts(write, type);
+    if (type.kind === "basic" && write.source.kind === "changed" && !isCount) return [unknown()];
     const outcome =
       write === variable.writes[0]
         ? ALWAYS
@@ -54,7 +55,8 @@ function reaching(flow: Flow, variable: Variable, offset: number, frame: Frame, 
           );
     taint = joinTaints(taint, taintFrom(outcome));
     if (outcome.level === NO) continue;
-    const { values: written, replaces } = stored(flow, write, type, writer);
+    if (isCount && outcome.level > UNSURE) return [unknown()];
+    const { values: written, replaces } = isCount ? mayCount(outcome) : stored(flow, write, type, writer);
     values = values.length === 0 ? written : distinct([...values, ...written]);
     if (isSaturated(values, type)) break;
     covered ||= isEarlier && replaces && (outcome.level === YES || write.source.kind === "address");

@@ -24,7 +24,7 @@ import {
   unknownSetting,
   type Value,
 } from "./value.ts";
-import { and, MAYBE, NO, taintFrom, UNSURE, USUAL } from "./verdict.ts";
+import { and, MAYBE, NO, taintFrom, UNSURE, USUAL, type Verdict } from "./verdict.ts";
 
 /** How many functions a pointer is followed through. */
 const DEEPEST_POINTER = 4;
@@ -143,7 +143,9 @@ export function settle(flow: Flow, initial: Value[], writes: PlacedWrite[], type
   for (const { write, frame, owner, precedes } of writes) {
     if (reader && fillsDefault(flow, write, reader, type)) continue;
     const { values, replaces } = stored(flow, write, type, frame);
-    if (!precedes && isSaturated(values, type)) return values;
+    const isAnything = !precedes && isSaturated(values, type);
+    // A count stays as it began if settings rule out all that adds to it.
+    if (isAnything && !counts(write, type)) return values;
     const guards = guardsAt(flow.checker.bodyOf(write.func).guards, write.target.start);
     const running = owner ? writerRuns(flow, owner, write.func) : flow.reach.of(write.func);
     const local =
@@ -157,6 +159,11 @@ export function settle(flow: Flow, initial: Value[], writes: PlacedWrite[], type
     const outcome = running.level <= UNSURE ? and(running, local) : local;
     taint = joinTaints(taint, taintFrom(outcome));
     if (outcome.level === NO) continue;
+    if (isAnything && outcome.level > UNSURE) return values;
+    if (isAnything) {
+      later.push(...mayCount(outcome).values);
+      continue;
+    }
     if (write.source.kind === "address") {
       if (replaces) flags.push(...values);
       else later.push(...values);
@@ -176,6 +183,16 @@ export function settle(flow: Flow, initial: Value[], writes: PlacedWrite[], type
     taintOf(first).settings.length === 0 &&
     writes.some(({ write }) => isInTable(flow, write, type));
   return isBoundUnseen ? [unknownSetting("a flag")] : tainted([...first, ...flags, ...later], taint);
+}
+
+/** Whether a write is like `n++` or `n |= bit`. Text that grows is nearly always a message, and is not followed. */
+export function counts({ source }: Write, type: Type): boolean {
+  return source.kind === "changed" && type.kind === "basic" && type.name !== "string";
+}
+
+/** What such a write leaves, where it hangs on a setting whether that happens. */
+export function mayCount(outcome: Verdict): Stored {
+  return { values: [unknown(undefined, taintFrom(outcome))], replaces: false };
 }
 
 /** As in `{"name", &options.enabled}`. If nothing else sets the field, whatever reads that table does. */

@@ -2,8 +2,9 @@ import type * as ast from "../syntax/ast.ts";
 import { entryCondition } from "../syntax/implied.ts";
 import { forEachChild } from "../syntax/walk.ts";
 import { type Body, emptyBody } from "./body.ts";
-import { type Exit, endsWell, isFailure, isValidation, leaving } from "./exits.ts";
-import type { Guard, Test } from "./guard.ts";
+import { type Exit, endsRound, endsSwitch, endsWell, isFailure, isValidation, leaving } from "./exits.ts";
+import { type Guard, type Test, testOfSelect } from "./guard.ts";
+import { Jumps } from "./jumps.ts";
 import { Locals } from "./locals.ts";
 import { newFunc, newTypeDecl, sourceAt } from "./names.ts";
 import { declare, type Func, localSymbol, type Source } from "./symbols.ts";
@@ -16,8 +17,7 @@ export class BodyReader {
   private readonly body = emptyBody();
   private readonly locals: Locals;
   private guard: Guard | undefined;
-  /** Whether a goto may lead back above this point. */
-  private hasLabel = false;
+  private readonly jumps = new Jumps();
 
   constructor(
     private readonly func: Func,
@@ -61,9 +61,7 @@ export class BodyReader {
     const outer = this.guard;
     const all: Exit[] = [];
     for (const statement of statements) {
-      // A goto may land on a label, whatever came before it.
-      if (statement.kind === "Labeled") this.guard = outer;
-      this.hasLabel ||= statement.kind === "Labeled";
+      if (statement.kind === "Labeled") this.land(statement);
       const found = this.statement(statement);
       if (found.length === 0) continue;
       const exits = found.filter((exit) => !isValidation(exit));
@@ -74,7 +72,13 @@ export class BodyReader {
       this.open({ kind: "past", exits: exits.map(({ tests }) => [...tests]) }, statement.end, this.locals.blockEnd);
     }
     this.guard = outer;
-    return all;
+    return this.jumps.outOf(statements, all);
+  }
+
+  /** A goto gets to its label without passing the tests that stand in between. */
+  private land(label: ast.Labeled): void {
+    const skipped = this.jumps.land(label);
+    for (; this.guard && this.guard.start > skipped; this.guard = this.guard.parent) this.guard.end = label.start;
   }
 
   private statement(node: ast.Stmt | undefined): Exit[] {
@@ -86,16 +90,17 @@ export class BodyReader {
       case "Switch":
       case "TypeSwitch":
       case "Select":
-        return this.locals.scoped(node.end, () => leaving(this.cases(node), "break"));
+        return this.locals.scoped(node.end, () => leaving(this.cases(node), endsSwitch));
       case "For":
       case "Range":
-        return this.locals.scoped(node.end, () => leaving(this.loop(node), "break", "continue"));
+        return this.locals.scoped(node.end, () => leaving(this.loop(node), endsRound));
       case "Labeled":
-        return this.statement(node.statement);
+        return leaving(
+          this.statement(node.statement),
+          ({ keyword, label }) => keyword !== "goto" && label === node.label,
+        );
       case "Branch":
-        return !node.label && (node.keyword === "break" || node.keyword === "continue")
-          ? [{ keyword: node.keyword, tests: [] }]
-          : [];
+        return this.jumps.exitsOf(node);
       case "Return":
         this.body.returns.push(node);
         for (const result of node.results) this.expr(result);
@@ -125,6 +130,7 @@ export class BodyReader {
       for (const [index, name] of node.names.entries())
         this.locals.declare(name, "local", node.type, sourceAt(node.values, index), node.end);
     } else forEachChild(node, (child) => this.expr(child));
+    if (node.kind === "Send") this.body.sends.push(node.channel);
   }
 
   private assignment(node: ast.Assign): void {
@@ -140,7 +146,7 @@ export class BodyReader {
   /** Whether the statement that is being read may run more than once in one run of the function. */
   private mayRepeat(): boolean {
     for (let guard = this.guard; guard; guard = guard.parent) if (guard.test.kind === "loop") return true;
-    return this.hasLabel;
+    return this.jumps.mayLeadBack;
   }
 
   private assign(target: ast.Expr, source: Source, defines: boolean, offset: number): void {
@@ -159,7 +165,7 @@ export class BodyReader {
   private cases(node: ast.Switch | ast.TypeSwitch | ast.Select): Exit[] {
     if (node.kind === "Select" && node.cases.length === 0) return [{ keyword: "return", tests: [] }];
     if (node.kind === "Select")
-      return node.cases.flatMap((one) => this.oneCase({ kind: "chance" }, one, () => this.statement(one.operation)));
+      return node.cases.flatMap((one) => this.oneCase(testOfSelect(one), one, () => this.statement(one.operation)));
     this.statement(node.init);
     const subject = node.kind === "Switch" ? node.tag : node.subject;
     if (subject) this.expr(subject);

@@ -16,6 +16,8 @@ export interface Body {
   returns: Return[];
   /** Writes to anything but a local variable, which keeps its own. */
   writes: Write[];
+  /** The channels that are sent on. */
+  sends: Expr[];
   results: Variable[];
   guards: Guard[];
   /** For a literal with no type of its own, the literal that holds it. */
@@ -32,6 +34,7 @@ export function emptyBody(): Body {
     zeroTypes: [],
     returns: [],
     writes: [],
+    sends: [],
     results: [],
     guards: [],
     holders: new Map(),
@@ -48,6 +51,7 @@ export function bodyWithout(body: Body, parts: Node[]): Body {
     composites: body.composites.filter(isKept),
     closures: new Map([...body.closures].filter(([node]) => isKept(node))),
     mentions: body.mentions.filter(isKept),
+    sends: body.sends.filter(isKept),
     zeroTypes: body.zeroTypes.filter(isKept),
     writes: body.writes.filter(({ target }) => isKept(target)),
   };

@@ -65,8 +65,9 @@ export class DeclaredTypes {
         return node.op === "*"
           ? { kind: "pointer", element: this.resolve(node.operand, scope) }
           : this.resolve(node.operand, scope);
-      case "ArrayType":
       case "ChanType":
+        return { kind: "slice", element: this.resolve(node.element, scope), isChannel: true };
+      case "ArrayType":
       case "Ellipsis":
         return { kind: "slice", element: node.element ? this.resolve(node.element, scope) : UNKNOWN_TYPE };
       case "MapType":

@@ -5,17 +5,26 @@ import { type Func, lastName } from "./symbols.ts";
 
 /** A way out of a statement other than its end, with the tests that lead there. */
 export interface Exit {
-  keyword: "return" | "break" | "continue";
+  keyword: "return" | "break" | "continue" | "goto";
+  label?: string | undefined;
   tests: Test[];
   /** It returns an error. */
   fails?: boolean;
 }
 
-/** The exits that leave a loop or a switch, given the keywords that only end it. */
-export function leaving(exits: Exit[], ...local: Exit["keyword"][]): Exit[] {
-  const outward = exits.filter(({ keyword }) => !local.includes(keyword));
+export function endsSwitch({ keyword, label }: Exit): boolean {
+  return keyword === "break" && !label;
+}
+
+export function endsRound({ keyword, label }: Exit): boolean {
+  return keyword !== "return" && !label;
+}
+
+/** The exits that leave a statement, given which of them land inside it or right after it. */
+export function leaving(exits: Exit[], isLocal: (exit: Exit) => boolean): Exit[] {
+  const outward = exits.filter((exit) => !isLocal(exit));
   if (outward.length === exits.length) return outward;
-  // A break may come first, which makes the other exits uncertain.
+  // One of those may come first, which makes the other exits uncertain.
   return outward.map((exit) => ({ ...exit, tests: [...exit.tests, { kind: "chance" }] }));
 }
 

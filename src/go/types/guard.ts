@@ -1,4 +1,4 @@
-import type { Expr } from "../syntax/ast.ts";
+import type { Expr, SelectCase } from "../syntax/ast.ts";
 
 /** One thing that must be so for a stretch of code to run. */
 export type Test =
@@ -9,7 +9,9 @@ export type Test =
   | { kind: "type"; subject: Expr; values: Expr[]; excluded: Expr[] }
   /** `entry` is what must hold for the first round of a loop that has no collection. */
   | { kind: "loop"; collection: Expr | undefined; entry: Expr | undefined }
-  /** A case of a select, or one that another falls through to. */
+  /** A case of a select that receives from a channel. */
+  | { kind: "receive"; channel: Expr }
+  /** Any other case of a select, or one that another falls through to. */
   | { kind: "chance" }
   /** Control got past an earlier statement: for none of its exits did all the tests hold. */
   | { kind: "past"; exits: Test[][] };
@@ -20,6 +22,11 @@ export interface Guard {
   start: number;
   end: number;
   parent: Guard | undefined;
+}
+
+export function testOfSelect({ operation }: SelectCase): Test {
+  const awaited = operation?.kind === "Assign" ? operation.right[0] : operation?.kind === "ExprStmt" && operation.expr;
+  return awaited && awaited.kind === "Unary" ? { kind: "receive", channel: awaited.operand } : { kind: "chance" };
 }
 
 /** The guards that apply at an offset, innermost first. `guards` are a function's, in the order they open. */

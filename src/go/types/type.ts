@@ -19,7 +19,7 @@ export type Type =
   | { kind: "basic"; name: string }
   | { kind: "pointer"; element: Type }
   /** Also arrays and channels. */
-  | { kind: "slice"; element: Type }
+  | { kind: "slice"; element: Type; isChannel?: boolean }
   | { kind: "map"; key: Type; element: Type }
   | Written<"struct", StructType>
   | Written<"interface", InterfaceType>
@@ -39,6 +39,10 @@ export function pointee(type: Type): Type {
   let bare = type;
   while (bare.kind === "pointer") bare = bare.element;
   return bare;
+}
+
+export function isChannel(type: Type): boolean {
+  return type.kind === "slice" && type.isChannel === true;
 }
 
 export function declOf(type: Type): TypeDecl | undefined {
