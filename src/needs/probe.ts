@@ -1,4 +1,3 @@
-import semverCoerce from "semver/functions/coerce.js";
 import { calledTerms } from "../go/flow/calls.ts";
 import { elementsOf, variadic } from "../go/flow/collections.ts";
 import type { Flow } from "../go/flow/flow.ts";
@@ -126,14 +125,14 @@ export class Probe implements Reader {
 
   /** The minor version of a v0 module that the program requires. An unknown one is taken to be the newest. */
   minor(importPath: string): number {
-    const version = semverCoerce(this.module.version(importPath));
-    return version?.major === 0 && version.minor > 0 ? version.minor : Number.POSITIVE_INFINITY;
+    const minor = /^v0\.(\d+)\./.exec(this.module.version(importPath) ?? "")?.[1];
+    return Number(minor) || Number.POSITIVE_INFINITY;
   }
 
   /** The resources that an argument may be an object of. What is left unknown is noted against these verbs. */
   targets(index: number, verbs: string[]): Target[] {
+    this.isClientCall = true;
     const declared = typeResource(this, this.argType(index));
-    if (declared) this.isClientCall = true;
     if (declared) return [declared];
     return this.known(kindLastSet(this, this.args.at(index), this.frame) ?? resourcesOf(this, this.arg(index)), verbs);
   }

@@ -1,6 +1,5 @@
 // What a repository's build files say: which program becomes which binary, and which binary an image starts.
 import { posix } from "node:path";
-import { DockerfileParser, type JSONInstruction } from "dockerfile-ast";
 import type { SourceFiles } from "../model/files.ts";
 import type { Program } from "../model/program.ts";
 import { commandLinesOf, shellCommands } from "./command-line.ts";
@@ -29,7 +28,6 @@ export interface Builds {
 }
 
 const DOCKERFILE = /(^|[/.])(Docker|Container)file([.-][\w.-]+)?$/i;
-const STARTING = /^\s*(ENTRYPOINT|CMD|COPY)\s(?!.*<<)/i;
 const SCRIPT = /(^|\/)(GNUm|M|m)akefile$|\.mk$|(^|\/)[\w.-]*build[\w.-]*\.sh$/;
 const RELEASE_CONFIG = /(^|\/)\.?(goreleaser[\w.-]*|ko)\.ya?ml$/;
 
@@ -104,23 +102,12 @@ function programAt(target: string, file: string, programs: Program[]): Program |
 }
 
 function recipeOf(file: string, text: string, binaries: Binary[], programs: Program[]): ImageRecipe {
-  // The parser is slow, so it is given only the instructions that say how the image starts.
-  const instructions = text.match(/^(?:.*\\\r?\n)*.+/gm) ?? [];
-  const dockerfile = DockerfileParser.parse(instructions.filter((one) => STARTING.test(one)).join("\n"));
-  const wordsOf = (instruction?: JSONInstruction): string[] => {
-    const quoted = instruction?.getJSONStrings().map((word) => word.getJSONValue()) ?? [];
-    return quoted.length > 0 ? quoted : (shellCommands(instruction?.getArgumentsContent() ?? "", () => "_")[0] ?? []);
-  };
-  const entrypoint = wordsOf(dockerfile.getENTRYPOINTs().at(-1));
-  const command = wordsOf(dockerfile.getCMDs().at(-1));
+  const entrypoint = instructionsIn(text, "ENTRYPOINT").at(-1) ?? [];
+  const command = instructionsIn(text, "CMD").at(-1) ?? [];
   const start = commandLinesOf({ command: entrypoint.length > 0 ? entrypoint : command, args: [], env: {} }).at(-1);
 
   // A binary is often renamed as it is copied into the last stage.
-  const copies = dockerfile.getCOPYs().map((copy) =>
-    wordsOf(copy)
-      .filter((word) => !word.startsWith("--"))
-      .map((word) => posix.basename(word)),
-  );
+  const copies = instructionsIn(text, "COPY").map((words) => words.map((word) => posix.basename(word)));
   const names = [
     start?.executable,
     ...copies.filter((copy) => copy.at(-1) === start?.executable).map(([source]) => source),
@@ -142,4 +129,15 @@ function recipeOf(file: string, text: string, binaries: Binary[], programs: Prog
     fixedArgs: hasEntrypoint ? (start?.args ?? []) : [],
     defaultArgs: hasEntrypoint ? command : (start?.args ?? []),
   };
+}
+
+/** The words of each such instruction of a Dockerfile, in JSON form or shell form, without the instruction's flags. */
+function instructionsIn(dockerfile: string, keyword: string): string[][] {
+  const joined = dockerfile.replace(/^[ \t]*#.*\r?\n/gm, "").replace(/\\[ \t]*(\r?\n)+/g, " ");
+  const pattern = new RegExp(`^[ \\t]*${keyword}[ \\t]+(?!.*<<)(?:--\\S+[ \\t]+)*(.*)`, "gim");
+  return [...joined.matchAll(pattern)].map(([, written = ""]) =>
+    written.startsWith("[")
+      ? [...written.matchAll(/"((?:[^"\\]|\\.)*)"/g)].map(([, word = ""]) => word.replace(/\\(["\\/])/g, "$1"))
+      : (shellCommands(written, () => "_")[0] ?? []),
+  );
 }

@@ -168,15 +168,15 @@ export function keysOf(flow: Flow, collections: Value[]): Value[] {
 
 function partsOf(flow: Flow, collections: Value[], part: (entry: Entry) => Value[]): Value[] {
   return distinct(
-    collections.flatMap((collection) => {
+    gather(collections, (collection) => {
       const { entries, taint } = entriesOf(flow, collection);
-      return tainted(distinct(entries.flatMap(part)), taint);
+      return tainted(distinct(gather(entries, part)), taint);
     }),
   );
 }
 
 export function lookUp(flow: Flow, collections: Value[], keys: Value[]): Value[] {
-  return collections.flatMap((collection) => {
+  return gather(collections, (collection) => {
     const { entries, exact, taint } = entriesOf(flow, collection);
     const [key] = keys;
     const position =

@@ -7,6 +7,7 @@ import { hasElements } from "./collections.ts";
 import { isConcrete } from "./expressions.ts";
 import type { Flow } from "./flow.ts";
 import type { Frame } from "./frame.ts";
+import { gather } from "./gather.ts";
 import type { Fallbacks } from "./memo.ts";
 import { compare, withData } from "./operators.ts";
 import { pastRefusals } from "./refusals.ts";
@@ -165,7 +166,7 @@ export function runs(flow: Flow, site: Site): Verdict {
 
 /** The values from those sources that run. Where all sources give the same, which of them run does not matter. */
 export function ofRunning<Source>(given: Map<Source, Value[]>, outcomeOf: (source: Source) => Verdict): Value[] {
-  const all = distinct([...given.values()].flat());
+  const all = distinct(gather([...given.values()], (values) => values));
   if (given.size === 1 || all.length === 1 || all.every(isData)) return all;
   const running = [...given].flatMap(([source, values]) => {
     const outcome = values.every(isData) ? SOMETIMES : outcomeOf(source);

@@ -64,7 +64,7 @@ export class Flow implements Context {
   /** Answers that belong to no frame. */
   readonly table: Table = new Map();
   private readonly frames = new Map<Func, Frame>();
-  private readonly tables = new Map<Value, Table>();
+  private readonly tables = new Map<object, Table>();
   private latest: Value[] = [];
 
   constructor(
@@ -93,8 +93,8 @@ export class Flow implements Context {
     return outer?.closure(func) ?? this.frameOf(func);
   }
 
-  /** Answers about one value. */
-  tableOf(value: Value): Table {
+  /** Answers about one value, or about something that is made of values. */
+  tableOf(value: object): Table {
     let table = this.tables.get(value);
     if (!table) {
       table = new Map();

@@ -82,9 +82,11 @@ function narrowedByKey(
 /** The guards at an offset that mention the variable, followed by `after`, since it was last written. */
 function guardsOn(flow: Flow, variable: Variable, after: string, offset: number, { func }: Frame): Guard[] {
   const lastWrite = variable.writes.findLast((write) => write.offset <= offset)?.offset ?? 0;
-  const mention = new RegExp(`(?<![\\w.])${variable.name}${after}`);
+  // To compile a pattern takes long, and few tests even hold the name.
+  const mentions = (text: string): boolean =>
+    text.includes(variable.name) && new RegExp(`(?<![\\w.])${variable.name}${after}`).test(text);
   return guardsAt(flow.checker.bodyOf(func).guards, offset).filter(({ test }) =>
-    testedBy(test).some((node) => node.start >= lastWrite && mention.test(textOf({ func, node }))),
+    testedBy(test).some((node) => node.start >= lastWrite && mentions(textOf({ func, node }))),
   );
 }
 

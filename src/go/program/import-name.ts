@@ -21,6 +21,7 @@ export function defaultImportName(path: string): string {
 
 /** `go-yaml.v3` is `yaml`, and `foo-bar` may be `foobar`, `bar`, `foo` or `foo_bar`. */
 function spellings(element: string): string[] {
+  if (/^\w+$/.test(element)) return [element];
   const parts = element
     .replace(/\.v\d+$/, "")
     .replace(/^go-|[-.]go$/g, "")

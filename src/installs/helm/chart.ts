@@ -19,7 +19,8 @@ export interface Chart {
   name: string;
   /** Chart.yaml, or the template that stands for it. */
   file: string;
-  values: unknown;
+  /** The defaults, which are parsed when first asked for. */
+  values(): unknown;
   templates: ChartFile[];
   /** The YAML under `crds/`. */
   crds: ChartFile[];
@@ -45,7 +46,7 @@ export function loadChart(repository: Repository, path: string): Chart {
     path,
     name: "",
     file: "",
-    values: {},
+    values: () => ({}),
     templates: [],
     crds: [],
     data: [],
@@ -62,7 +63,7 @@ function addChart(
   folder: string,
   prefix: string,
 ): Pick<Chart, "name" | "file" | "values"> {
-  const names = repository.filesUnder(folder).map((path) => posix.relative(folder, path));
+  const names = repository.filesUnder(folder).map((path) => (folder === "." ? path : path.slice(folder.length + 1)));
   const sourceOf = (name: string): string => posix.join(folder, name);
   const parse = (name: string): unknown => readYaml(repository.read(sourceOf(name)) ?? "").documents[0]?.value;
   const pick = (usual: string, pattern: RegExp): string =>
@@ -90,7 +91,8 @@ function addChart(
   }
 
   const metadata = parse(chartFile);
-  const values = parse(valuesFile) ?? {};
+  let defaults: unknown;
+  const values = (): unknown => (defaults ??= parse(valuesFile) ?? {});
   const addSubchart = (from: string, as: string): string[] =>
     prefix.split("/").length > 2 * MAX_NESTING
       ? []
@@ -107,10 +109,10 @@ function addChart(
     const name = String(dependency.name);
     const local = /^file:\/\/(.*)/.exec(textAt(dependency, "repository") ?? "")?.[1];
     if (!present.includes(name) && local && repository.typeOf(sourceOf(`${local}/Chart.yaml`))) {
-      present.push(...addSubchart(sourceOf(local), `local-${present.length}`));
+      present.push(...addSubchart(sourceOf(`${local}/.`), `local-${present.length}`));
     }
     if (present.includes(name)) return [{ ...dependency, version: ">=0.0.0-0" }];
-    if (valueAt(values, ...(textAt(dependency, "condition") ?? "").split(".")) !== false) chart.missing.push(name);
+    if (valueAt(values(), ...(textAt(dependency, "condition") ?? "").split(".")) !== false) chart.missing.push(name);
     return [];
   });
 

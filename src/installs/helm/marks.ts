@@ -1,7 +1,15 @@
 // Tracing. Each YAML line of a template gets a comment that names it, which then follows the line through `include`
 // and `range` into the output. Taking the comments out again leaves exactly what Helm would have written.
 import type { Location } from "../../model/location.ts";
-import { actionsIn, blocksOf, definedName, includedNames, isSilent } from "../../model/template.ts";
+import {
+  type Action,
+  actionsIn,
+  type Block,
+  blocksOf,
+  definedName,
+  includedNames,
+  isSilent,
+} from "../../model/template.ts";
 import type { ChartFile } from "./chart.ts";
 
 /** A template line that wrote some output. */
@@ -10,14 +18,26 @@ export interface Mark extends Location {
   pasted: boolean;
 }
 
+interface Template {
+  file: ChartFile;
+  actions: Action[];
+  definitions: Block[];
+}
+
 const MARK = / #@@(\d+)([:>])(\d+)@@/g;
 const YAML_LINE = /^\s*(-\s|["']?[\w./-]+["']?:(\s|$))/;
 /** A call whose result goes straight to the output. */
 const PLAIN_CALL = /^(include|template)\s+"[^"]+"[^|]*(\|\s*(n?indent\s+\d+|trim)\s*)*$/;
 
 export function markTemplates(templates: ChartFile[]): ChartFile[] {
-  const computed = namesUsedAsData(templates);
-  return templates.map((file, index) => ({ ...file, text: markText(file.text, index, computed) }));
+  const parsed = templates.map(parse);
+  const computed = namesUsedAsData(parsed);
+  return parsed.map((template, index) => ({ ...template.file, text: markText(template, index, computed) }));
+}
+
+function parse(file: ChartFile): Template {
+  const actions = actionsIn(file.text);
+  return { file, actions, definitions: blocksOf(actions).filter(({ open }) => open.keyword === "define") };
 }
 
 export function withoutMarks(text: string): string {
@@ -41,9 +61,8 @@ export function markOfLine(text: string, line: number, templates: ChartFile[]): 
   return next?.pasted ? next : (markIn(lines.slice(0, line).findLast(isMarked)) ?? next);
 }
 
-function markText(text: string, index: number, computed: Set<string>): string {
-  const actions = actionsIn(text);
-  const closed = blocksOf(actions).filter(({ open }) => computed.has(definedName(open) ?? ""));
+function markText({ file: { text }, actions, definitions }: Template, index: number, computed: Set<string>): string {
+  const closed = definitions.filter(({ open }) => computed.has(definedName(open) ?? ""));
   let next = 0;
   let offset = 0;
   const lines = text.split("\n").map((line, number, all) => {
@@ -67,25 +86,23 @@ function markText(text: string, index: number, computed: Set<string>): string {
 
 /** Whether a line's value goes on in the next line. A comment would cut it short. */
 function runsOn(line: string, next: string): boolean {
+  if (!/^\s*[^\s#{]/.test(next)) return false;
   const [, lead = "", key, value = ""] = /^([\s-]*)(["']?[\w./-]+["']?:(?:\s+|$))?(.*)/.exec(line) ?? [];
   const depth = key ? lead.length : lead.lastIndexOf("-");
-  return (
-    /^[^|>#]/.test(value) && /^\s*[^\s#{]/.test(next) && next.search(/\S/) > depth && (key !== undefined || depth >= 0)
-  );
+  return /^[^|>#]/.test(value) && next.search(/\S/) > depth && (key !== undefined || depth >= 0);
 }
 
 /** The named templates whose text is compared, parsed or hashed. A mark in one could change the outcome. */
-function namesUsedAsData(templates: ChartFile[]): Set<string> {
+function namesUsedAsData(templates: Template[]): Set<string> {
   const names = new Set<string>();
   const calls = new Map<string, string[]>();
-  for (const { text } of templates) {
-    const actions = actionsIn(text);
-    for (const { code } of actions) {
+  for (const { file, actions, definitions } of templates) {
+    for (const { code } of actions.filter(({ code }) => /include|template/.test(code))) {
       for (const name of includedNames(code).slice(PLAIN_CALL.test(code) ? 1 : 0)) names.add(name);
     }
-    for (const { open, close } of blocksOf(actions)) {
+    for (const { open, close } of definitions) {
       const name = definedName(open);
-      if (name) calls.set(name, includedNames(text.slice(open.end, close.start)));
+      if (name) calls.set(name, includedNames(file.text.slice(open.end, close.start)));
     }
   }
   for (const name of names) for (const called of calls.get(name) ?? []) names.add(called);

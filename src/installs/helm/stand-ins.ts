@@ -20,32 +20,33 @@ const PRIVATE_KEY = new RegExp(String.raw`${STRING}|(?<![\w.$])(genPrivateKey)\b
 /** Making a key takes longer than all the rest of a render, and would be done for each variant. No rule reads one. */
 export function withoutKeyGeneration(templates: ChartFile[]): ChartFile[] {
   const certificate = 'coalesce (dict "Cert" "certificate" "Key" "key")';
-  if (!templates.some(({ text }) => /\b(gen[A-Z]|buildCustomCert)/.test(text))) return templates;
-  return rewrite(rewrite(templates, CERTIFICATE, certificate), PRIVATE_KEY, 'coalesce "key"');
+  return templates.map((file) =>
+    /\b(gen[A-Z]|buildCustomCert)/.test(file.text)
+      ? rewrite(rewrite(file, CERTIFICATE, certificate), PRIVATE_KEY, 'coalesce "key"')
+      : file,
+  );
 }
 
 /** Gives every `required` value that is not set a placeholder. */
 export function withPlaceholders(templates: ChartFile[]): ChartFile[] {
-  return rewrite(templates, REQUIRED, 'default "placeholder"');
+  return templates.map((file) => rewrite(file, REQUIRED, 'default "placeholder"'));
 }
 
 /** Makes `fail` write a comment and go on. */
 export function withSoftFailures(templates: ChartFile[]): ChartFile[] {
-  return rewrite(templates, FAIL, `or " ${FAILED}\\n"`);
+  return templates.map((file) => rewrite(file, FAIL, `or " ${FAILED}\\n"`));
 }
 
-function rewrite(templates: ChartFile[], pattern: RegExp, replacement: string): ChartFile[] {
-  return templates.map((file) => {
-    let text = "";
-    let from = 0;
-    for (const { start, end, code } of actionsIn(file.text)) {
-      if (code === "") continue;
-      const action = file.text.slice(start, end).replace(pattern, (whole, word) => (word ? replacement : whole));
-      text += file.text.slice(from, start) + action;
-      from = end;
-    }
-    return { ...file, text: text + file.text.slice(from) };
-  });
+function rewrite(file: ChartFile, pattern: RegExp, replacement: string): ChartFile {
+  let text = "";
+  let from = 0;
+  for (const { start, end, code } of actionsIn(file.text)) {
+    if (code === "") continue;
+    const action = file.text.slice(start, end).replace(pattern, (whole, word) => (word ? replacement : whole));
+    text += file.text.slice(from, start) + action;
+    from = end;
+  }
+  return { ...file, text: text + file.text.slice(from) };
 }
 
 /** What library charts conventionally mean by a helper's name. Any other helper writes nothing. */

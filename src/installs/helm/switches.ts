@@ -44,7 +44,7 @@ export function switchesOf(chart: Chart, customKinds: string[]): Switch[] {
     if (rank < 0) return [];
     const helpers = withHelpers(use.code);
     const deciding = uses.filter(({ owner }) => use.keyword !== "" && owner !== undefined && helpers.includes(owner));
-    return [use, ...deciding].flatMap((each) => switchesIn(each, chart.values)).map((found) => ({ found, rank }));
+    return [use, ...deciding].flatMap((each) => switchesIn(each, chart.values())).map((found) => ({ found, rank }));
   });
   ranked.sort((a, b) => a.rank - b.rank);
   return [...new Map(ranked.map(({ found }) => [labelOf(found), found])).values()];

@@ -95,7 +95,9 @@ function adoptByHand(probe: Probe): void {
   const object = writes.length > 0 ? lastName(probe.args[1]) : undefined;
   if (object === undefined) return;
   const text = frame.func.file.text.slice(frame.func.node.start, node.start);
-  const isSet = new RegExp(`\\b${object}\\.(SetOwnerReferences\\(|(ObjectMeta\\.)?OwnerReferences = )`).test(text);
+  const isSet =
+    text.includes("OwnerReferences") &&
+    new RegExp(`\\b${object}\\.(SetOwnerReferences\\(|(ObjectMeta\\.)?OwnerReferences = )`).test(text);
   if (!isSet || flow.checker.bodyOf(frame.func).calls.some(({ callee }) => lastName(callee) === "Create")) return;
   for (const write of writes)
     probe.drafts.push({ ...write, verb: "delete", cause: "owner-delete", reason: CHANGES_OWNERS, doubt: HAS_OWNER });

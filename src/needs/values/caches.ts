@@ -5,7 +5,8 @@ import type { Flow } from "../../go/flow/flow.ts";
 import { isNil, type Result, type Value } from "../../go/flow/value.ts";
 import { funcText, isWithin } from "../../go/types/symbols.ts";
 import type { Need, Scope } from "../../model/need.ts";
-import type { Probe, Target } from "../probe.ts";
+import type { Target } from "../probe.ts";
+import type { Reader } from "../reader.ts";
 import { isLent } from "./lent.ts";
 import { CLUSTER, inNamespace, scopesOf, UNKNOWN_SCOPE } from "./namespaces.ts";
 import { resourcesOf } from "./objects.ts";
@@ -22,12 +23,16 @@ export interface Cache {
   isLost: boolean;
 }
 
+type Watch = { scope: Scope[] } & Pick<Need, "name" | "selectsNode">;
+
+const ANY_WATCH: Watch = { scope: [UNKNOWN_SCOPE], name: true };
+
 /** The cache of a manager. One that could not be traced is any that the program makes. */
-export function cachesOf(probe: Probe, manager: Value | undefined): Cache[] {
-  const { memo, table } = probe.flow;
+export function cachesOf(reader: Reader, manager: Value | undefined): Cache[] {
+  const { memo, table } = reader.flow;
   const isMade = manager?.kind === "result" && isResult(manager, "NewManager", "New");
   const lost = [{ manager: [], options: [], isLost: true }];
-  const find = (): Cache[] => findCaches(probe, manager);
+  const find = (): Cache[] => findCaches(reader, manager);
   return memo.get(
     isMade ? manager.frame.memo : table,
     isMade ? `caches ${manager.call.start}` : "caches",
@@ -36,8 +41,8 @@ export function cachesOf(probe: Probe, manager: Value | undefined): Cache[] {
   );
 }
 
-function findCaches(probe: Probe, manager: Value | undefined): Cache[] {
-  const { flow } = probe;
+function findCaches(reader: Reader, manager: Value | undefined): Cache[] {
+  const { flow } = reader;
   const made = (value: Value): value is Result =>
     isResult(value, "NewManager", "New") && pathOf(value).startsWith(CONTROLLER_RUNTIME);
   const sites = ["NewManager", "New"]
@@ -66,7 +71,7 @@ function findCaches(probe: Probe, manager: Value | undefined): Cache[] {
     const isLost =
       options.some((value) => value.kind !== "instance") ||
       [...options, ...given].some((value) => isLent(flow, value)) ||
-      (built.length === 0 && custom.some((value) => hidesScope(probe, value)));
+      (built.length === 0 && custom.some((value) => hidesScope(reader, value)));
     return { manager: options, options: built.length > 0 ? built : given, isLost };
   });
 }
@@ -81,7 +86,7 @@ export function optionsPassedOn(flow: Flow, factory: Value): Value[] {
   return options.every((value) => value.kind === "instance" && typeName(value) === "Options") ? options : [];
 }
 
-function hidesScope({ flow }: Probe, newCache: Value): boolean {
+function hidesScope({ flow }: Reader, newCache: Value): boolean {
   if (newCache.kind === "foreign") return !newCache.path.startsWith(CONTROLLER_RUNTIME);
   if (newCache.kind !== "func") return !isResult(newCache, "BuilderWithOptions", "MultiNamespacedCacheBuilder");
   const touched = ["Namespace", "Namespaces", "DefaultNamespaces", "ByObject", "SelectorsByObject"].flatMap((name) =>
@@ -93,7 +98,7 @@ function hidesScope({ flow }: Probe, newCache: Value): boolean {
 }
 
 /** A cache can be told to serve only the kinds that something else has had it watch. */
-export function startsInformers({ flow }: Probe, { options }: Cache): boolean {
+export function startsInformers({ flow }: Reader, { options }: Cache): boolean {
   const fails = fieldOf(flow, options, "ReaderFailOnMissingInformer");
   return fails.length === 0 || !fails.every((value) => value.kind === "constant" && value.value === true);
 }
@@ -103,39 +108,45 @@ export function isSameResource(a: Target | undefined, b: Target): boolean {
 }
 
 /** Where an informer of this cache lists and watches a resource, and how its selector narrows that. */
-export function watchOf(
-  probe: Probe,
-  cache: Cache,
-  target: Target,
-): { scope: Scope[] } & Pick<Need, "name" | "selectsNode"> {
-  const { flow } = probe;
-  if (cache.isLost) return { scope: [UNKNOWN_SCOPE], name: true };
+export function watchOf(reader: Reader, cache: Cache, target: Target): Watch {
+  if (cache.isLost) return ANY_WATCH;
+  const { flow } = reader;
+  const key = `${target.group}/${target.plural}`;
+  return flow.memo.get(flow.tableOf(cache), key, { cycle: ANY_WATCH, cut: ANY_WATCH }, () =>
+    findWatch(reader, cache, target),
+  );
+}
+
+function findWatch(reader: Reader, cache: Cache, target: Target): Watch {
+  const { flow } = reader;
   const tables = ["ByObject", "SelectorsByObject"]
     .flatMap((name) => fieldOf(flow, cache.options, name))
     .filter((value) => !isUnset(value));
   const entries = tables
     .flatMap((table) => entriesOf(flow, table).entries)
-    .map((entry) => ({ entry, targets: resourcesOf(probe, entry.keys) }));
+    .map((entry) => ({ entry, targets: resourcesOf(reader, entry.keys) }));
   const own = entries
     .filter(({ targets }) => targets.some((one) => isSameResource(one, target)))
     .flatMap(({ entry }) => entry.values());
-  const selector = selectorOf(probe, fieldOf(flow, own, "Field"));
+  const selector = selectorOf(reader, fieldOf(flow, own, "Field"));
   const namespaces = fieldOf(flow, own, "Namespaces");
   const selected = selector.get("metadata.namespace");
   const isOpen = own.length === 0 && entries.some(({ targets }) => targets.includes(undefined));
   let scope = namespaces.some((value) => !isUnset(value))
     ? scopesOfNames(
-        probe,
+        reader,
         namespaces.filter((value) => !isUnset(value)),
       )
-    : defaultScopes(probe, cache);
+    : flow.memo.get(flow.tableOf(cache), "scope", { cycle: ANY_WATCH.scope, cut: ANY_WATCH.scope }, () =>
+        defaultScopes(reader, cache),
+      );
   if (scope[0]?.kind === "cluster" && (selected || selector.has("?") || isOpen))
-    scope = selected ? scopesOf(probe, selected, CLUSTER) : [UNKNOWN_SCOPE];
-  return { scope, ...narrowing(probe, selector) };
+    scope = selected ? scopesOf(reader, selected, CLUSTER) : [UNKNOWN_SCOPE];
+  return { scope, ...narrowing(reader, selector) };
 }
 
-function defaultScopes(probe: Probe, { manager, options }: Cache): Scope[] {
-  const { flow } = probe;
+function defaultScopes(reader: Reader, { manager, options }: Cache): Scope[] {
+  const { flow } = reader;
   const lists = fieldOf(flow, manager, "NewCache").map((value) =>
     isResult(value, "MultiNamespacedCacheBuilder")
       ? argOf(flow, value, 0)
@@ -149,12 +160,12 @@ function defaultScopes(probe: Probe, { manager, options }: Cache): Scope[] {
     fieldOf(flow, manager, "Namespace"),
   ];
   return (
-    candidates.map((values) => scopesOfNames(probe, values)).find(([first]) => first?.kind !== "cluster") ?? [CLUSTER]
+    candidates.map((values) => scopesOfNames(reader, values)).find(([first]) => first?.kind !== "cluster") ?? [CLUSTER]
   );
 }
 
 /** The scope that a namespace, or a list or map of them, stands for. Alternatives that disagree leave it unknown. */
-function scopesOfNames({ flow }: Probe, alternatives: Value[]): Scope[] {
+function scopesOfNames({ flow }: Reader, alternatives: Value[]): Scope[] {
   const readings = alternatives.map((value): (string | undefined)[] => {
     if (isUnset(value)) return value.taint.unsure ? [undefined] : [];
     if (value.kind === "constant") return textsOf(flow, [value]);
@@ -174,11 +185,11 @@ function scopesOfNames({ flow }: Probe, alternatives: Value[]): Scope[] {
 }
 
 /** The manager that a builder such as `ctrl.NewControllerManagedBy(mgr).For(…)` was started with. */
-export function managersOfBuilder(probe: Probe, builder: Value): Value[] | undefined {
+export function managersOfBuilder(reader: Reader, builder: Value): Value[] | undefined {
   if (isResult(builder, "NewControllerManagedBy", "ControllerManagedBy", "TypedControllerManagedBy"))
-    return argOf(probe.flow, builder, 0);
+    return argOf(reader.flow, builder, 0);
   const parent = parentOf(builder);
-  const found = parent && managersOfBuilder(probe, parent);
+  const found = parent && managersOfBuilder(reader, parent);
   return (
     found ??
     (pathOf(builder).startsWith(CONTROLLER_RUNTIME) && /^(Typed)?Builder$/.test(typeName(builder)) ? [] : undefined)
