@@ -27,6 +27,10 @@ inputs:
 runs:
   using: composite
   steps:
+    - uses: actions/setup-node@v7
+      with:
+        node-version: 26
+        package-manager-cache: false
     - name: Build rbacheck
       shell: bash
       working-directory: ${{ github.action_path }}

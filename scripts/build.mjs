@@ -34,7 +34,7 @@ const builtins = {
 const common = {
   bundle: true,
   platform: "node",
-  target: "node20.19",
+  target: "node26",
   mainFields: ["module", "main"],
   external: ["@kubernetes/client-node"],
   logLevel: "warning",

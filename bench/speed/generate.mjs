@@ -10,7 +10,7 @@ const times = (count, make) => Array.from({ length: count }, (_, index) => make(
 /** `calls` is the number of client calls in each package, and `roles` the number of roles in each install. */
 export function generateProject(folder, { packages = 1, calls = 5, roles = 1, installs = 1 }) {
   const files = [
-    ["go.mod", "module example.com/generated\n\ngo 1.24\n\nrequire sigs.k8s.io/controller-runtime v0.22.0\n"],
+    ["go.mod", "module example.com/generated\n\ngo 1.27\n\nrequire sigs.k8s.io/controller-runtime v0.22.0\n"],
     ["main.go", mainSource(packages)],
     ...times(packages, (index) => [`internal/part${index}/reconciler.go`, reconcilerSource(index, calls)]),
     ...times(installs, (index) => [`deploy/site${index}/install.yaml`, installSource(`site${index}`, roles)]),

@@ -35,7 +35,7 @@ export async function discover(api: Api): Promise<Discovery> {
   const resources = new Map<string, ServedResource>();
   for (const resource of versions.flatMap((version) => version.resources ?? [])) {
     const key = `${resource.group}/${resource.plural}`;
-    if (!resources.has(key)) resources.set(key, resource);
+    resources.getOrInsert(key, resource);
   }
   const failed = versions.filter((version) => !version.resources).map(({ group, version }) => ({ group, version }));
   return { resources: [...resources.values()], failed };

@@ -91,7 +91,7 @@ export class Reader {
   async list<T>(resource: ServedResource, query: Query, pick: (object: KubeObject) => T): Promise<Listing<T>> {
     let items: T[] = [];
     let token: string | undefined;
-    for (let restarts = 0; ; ) {
+    for (let restarts = 0; ;) {
       const answer = await this.api.get(urlOf(resource, query, token), acceptFor(resource, query));
       // The object is absent, or the resource's definition went after discovery.
       if (answer.status === 404) return { items: [], complete: true };

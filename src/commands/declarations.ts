@@ -37,8 +37,6 @@ export class Declarations {
   }
 
   private commentsOf(pkg: GoPackage): Comments[] {
-    const comments = this.comments.get(pkg) ?? pkg.files.map(({ path, text }) => readComments(path, text));
-    this.comments.set(pkg, comments);
-    return comments;
+    return this.comments.getOrInsertComputed(pkg, () => pkg.files.map(({ path, text }) => readComments(path, text)));
   }
 }

@@ -64,9 +64,7 @@ export class EditableFiles {
   }
 
   private read(file: string): { text: string } | { obstacle: string } {
-    const found = this.originals.get(file) ?? this.load(file);
-    this.originals.set(file, found);
-    return found;
+    return this.originals.getOrInsertComputed(file, () => this.load(file));
   }
 
   private load(file: string): { text: string } | { obstacle: string } {

@@ -67,7 +67,7 @@ class Search {
 
   /** One edit may open the way for another, so what was given up is tried again: a second run then changes nothing. */
   async run(): Promise<void> {
-    for (let made = -1; made < this.steps.length; ) {
+    for (let made = -1; made < this.steps.length;) {
       made = this.steps.length;
       this.objections.clear();
       for (let goals = this.openGoals(); goals.length > 0; goals = this.openGoals()) await this.advance(goals);

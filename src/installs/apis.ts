@@ -3,6 +3,7 @@ import { type ApiResource, Catalog, resourceOfCrd } from "../kube/catalog.ts";
 import type { KnownApis } from "../model/apis.ts";
 import { uniqueBy } from "../model/collections.ts";
 import { replaceActions } from "../model/template.ts";
+import { readUpToVersions } from "./crd-file.ts";
 import { isReleaseCopy } from "./layout.ts";
 import { readManifests } from "./manifests.ts";
 import { isYaml, type Repository } from "./repository.ts";
@@ -15,7 +16,7 @@ const LARGE = 50_000;
 /** Reads every CRD of the repository, and the group and resource of every rule, rendered or not. */
 export function readKnownApis(repository: Repository): KnownApis {
   const paths = repository.paths.filter((path) => (isYaml(path) || path.endsWith(".tpl")) && !isReleaseCopy(path));
-  const texts = [...new Set(withoutCopies(paths, repository).map((path) => repository.read(path) ?? ""))].map(
+  const texts = [...new Set(withoutCopies(paths, repository).map((path) => readUpToVersions(repository, path)))].map(
     withoutSchemas,
   );
   const crds = texts

@@ -15,11 +15,8 @@ import { type InstallSource, type ReadContext, type Reading, unreadable } from "
  */
 export function findPlainInstalls(repository: Repository, files: string[], kustomized: Set<string>): InstallSource[] {
   const parsed = new Map<string, ReturnType<typeof readManifests>>();
-  const parse = (file: string): ReturnType<typeof readManifests> => {
-    const reading = parsed.get(file) ?? readManifests(repository.read(file) ?? "", file);
-    parsed.set(file, reading);
-    return reading;
-  };
+  const parse = (file: string): ReturnType<typeof readManifests> =>
+    parsed.getOrInsertComputed(file, () => readManifests(repository.read(file) ?? "", file));
   const objectsIn = (file: string): KubeObject[] => parse(file).manifests.map(({ object }) => object);
   // A file that does not parse is kept, so that the fault is reported and the install does not just vanish.
   const isBroken = (file: string): boolean => parse(file).problems.length > 0;

@@ -1,4 +1,14 @@
-import { type Dirent, existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import {
+  closeSync,
+  type Dirent,
+  existsSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+  realpathSync,
+  statSync,
+} from "node:fs";
 import { dirname, isAbsolute, join, posix, relative, resolve, sep } from "node:path";
 import ignore, { type Ignore } from "ignore";
 import { InputError, messageOf } from "../model/error.ts";
@@ -99,18 +109,30 @@ export class Repository implements SourceFiles {
   }
 
   read(path: string): string | undefined {
-    if (!this.texts.has(path)) {
+    return this.texts.getOrInsertComputed(path, () => {
       const bytes = this.bytes(path);
-      this.texts.set(path, bytes && decoder.decode(bytes));
-    }
-    return this.texts.get(path);
+      return bytes && decoder.decode(bytes);
+    });
+  }
+
+  /** The text of a file's first bytes, or of all of one that is edited or lies behind a link. */
+  readStart(path: string, length: number): string {
+    if (!this.crawled.has(path) || this.edits.has(path)) return this.read(path) ?? "";
+    const start = Buffer.alloc(length);
+    const count = this.attempt(path, () => {
+      const file = openSync(this.onDisk(path), "r");
+      try {
+        return readSync(file, start);
+      } finally {
+        closeSync(file);
+      }
+    });
+    return decoder.decode(start.subarray(0, count ?? 0));
   }
 
   /** In bytes. */
   sizeOf(path: string): number {
-    const size = this.sizes.get(path) ?? this.attempt(path, () => statSync(this.onDisk(path)).size) ?? 0;
-    this.sizes.set(path, size);
-    return size;
+    return this.sizes.getOrInsertComputed(path, () => this.attempt(path, () => statSync(this.onDisk(path)).size) ?? 0);
   }
 
   bytes(path: string): Uint8Array | undefined {
@@ -186,13 +208,11 @@ function ignoredByGit(root: string): (path: string) => boolean {
   if (!index || index[7] === 4) return () => false;
 
   const rules = new Map<string, Ignore | undefined>();
-  const rulesOf = (folder: string): Ignore | undefined => {
-    if (!rules.has(folder)) {
+  const rulesOf = (folder: string): Ignore | undefined =>
+    rules.getOrInsertComputed(folder, () => {
       const bytes = readIfThere(join(root, folder, ".gitignore"));
-      rules.set(folder, bytes && ignore({ allowRelativePaths: true }).add(decoder.decode(bytes)));
-    }
-    return rules.get(folder);
-  };
+      return bytes && ignore({ allowRelativePaths: true }).add(decoder.decode(bytes));
+    });
   return (path) =>
     foldersAbove(path).some((folder) =>
       rulesOf(folder)?.ignores(folder === "." ? path : path.slice(folder.length + 1)),

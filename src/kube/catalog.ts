@@ -1,5 +1,5 @@
 import { servedResources } from "./catalog.generated.ts";
-import { type KubeObject, listAt, textAt, valueAt } from "./object.ts";
+import { type KubeObject, textAt } from "./object.ts";
 import { removedResources, virtualResources } from "./unserved.ts";
 
 /** A resource of the API, across all of its versions. */
@@ -23,7 +23,7 @@ export class Catalog {
   private constructor(resources: Iterable<ApiResource>) {
     for (const resource of resources) {
       const { group, plural, subresources } = resource;
-      // Copies of a CRD may differ in age, so a subresource counts if any of them has it.
+      // Some subresources exist only in authorization, and are listed apart.
       const earlier = this.byPlural(group, plural);
       const merged = earlier
         ? { ...earlier, subresources: [...new Set([...earlier.subresources, ...subresources])] }
@@ -76,11 +76,8 @@ export function resourceOfCrd(object: KubeObject): ApiResource | undefined {
   const kind = textAt(object, "spec", "names", "kind");
   const plural = textAt(object, "spec", "names", "plural");
   if (!group || !kind || !plural) return undefined;
-  // v1beta1 keeps subresources in the spec itself.
-  const holders = [object.spec, ...listAt(object, "spec", "versions")];
-  const subresources = ["status", "scale"].filter((name) =>
-    holders.some((holder) => valueAt(holder, "subresources", name) !== undefined),
-  );
+  // These are the only two that a CRD can have.
+  const subresources = ["status", "scale"];
   return { group, kind, plural, namespaced: textAt(object, "spec", "scope") !== "Cluster", subresources };
 }
 

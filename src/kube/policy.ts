@@ -75,7 +75,7 @@ export class Policy {
       if (isBinding(object)) this.bindings.push(readBinding(object));
       if (!isRole(object)) continue;
       const key = roleKey({ ...object.metadata, kind: object.kind });
-      this.roles.set(key, [...(this.roles.get(key) ?? []), object]);
+      this.roles.getOrInsert(key, []).push(object);
     }
   }
 

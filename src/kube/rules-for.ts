@@ -41,9 +41,8 @@ function mergeAlong(rules: PolicyRule[], field: (typeof fields)[number]): Policy
   const merged = new Map<string, { rule: PolicyRule; values: Set<string> }>();
   for (const rule of rules) {
     const key = JSON.stringify(fields.map((other) => (other === field ? other in rule : rule[other])));
-    const entry = merged.get(key) ?? { rule, values: new Set() };
+    const entry = merged.getOrInsert(key, { rule, values: new Set() });
     for (const value of rule[field] ?? []) entry.values.add(value);
-    merged.set(key, entry);
   }
   const compare = field === "verbs" ? compareVerbs : compareText;
   return [...merged.values()].map(({ rule, values }) =>

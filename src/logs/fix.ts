@@ -151,9 +151,7 @@ export function roleSetsOf(refusals: ExplainedRefusal[]): RoleSet[] {
     if (!refusal.fix.placed) continue;
     const subject = refusal.subject === null || whoIsOpen(refusal) ? undefined : subjectOf(refusal.subject);
     const key = JSON.stringify(subject ?? refusal.subject);
-    const set = sets.get(key) ?? { subject, grants: [] };
-    set.grants.push(...refusal.fix.grants);
-    sets.set(key, set);
+    sets.getOrInsert(key, { subject, grants: [] }).grants.push(...refusal.fix.grants);
   }
   return [...sets.values()];
 }

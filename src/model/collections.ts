@@ -1,13 +1,6 @@
-/** The items under each key, with keys and items in their first order. */
+/** `Map.groupBy`, with a type which tells that no group is empty. */
 export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, [T, ...T[]]> {
-  const groups = new Map<K, [T, ...T[]]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
+  return Map.groupBy(items, keyOf) as Map<K, [T, ...T[]]>;
 }
 
 /** The first item under each key. */
@@ -18,8 +11,5 @@ export function uniqueBy<T>(items: Iterable<T>, keyOf: (item: T) => unknown): T[
 /** Runs a pure function once for each object that it is given. */
 export function memoize<K extends object, V>(compute: (key: K) => V): (key: K) => V {
   const results = new WeakMap<K, V>();
-  return (key) => {
-    if (!results.has(key)) results.set(key, compute(key));
-    return results.get(key) as V;
-  };
+  return (key) => results.getOrInsertComputed(key, compute);
 }

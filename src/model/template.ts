@@ -20,7 +20,7 @@ const TOKEN = /"(?:[^"\\\n]|\\.)*"|`[^`]*`|\/\*.*?\*\/|\}\}/gs;
 
 export function actionsIn(text: string): Action[] {
   const actions: Action[] = [];
-  for (let start = text.indexOf("{{"); start >= 0; ) {
+  for (let start = text.indexOf("{{"); start >= 0;) {
     TOKEN.lastIndex = start + 2;
     let token = TOKEN.exec(text);
     while (token && token[0] !== "}}") token = TOKEN.exec(text);

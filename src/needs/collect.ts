@@ -139,7 +139,7 @@ function addReading(found: Collected, analysis: Analysis, place: Place, reading:
     const line = lineOf(need.location);
     found.needs.push(need);
     found.ways.set(need.gate, sites);
-    found.placesAt.set(line, (found.placesAt.get(line) ?? new Set()).add(place));
+    found.placesAt.getOrInsertComputed(line, () => new Set()).add(place);
   }
 }
 

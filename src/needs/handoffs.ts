@@ -56,10 +56,7 @@ function isOutside(path: string | undefined): path is string {
 
 export function possibleHandoffs(checker: Checker, graph: Graph): Site<Call | Composite>[] {
   const outside = new Map<string | undefined, boolean>();
-  const goesOutside = (path: string | undefined): boolean => {
-    if (!outside.has(path)) outside.set(path, isOutside(path));
-    return outside.get(path) === true;
-  };
+  const goesOutside = (path: string | undefined): boolean => outside.getOrInsertComputed(path, () => isOutside(path));
   const mayHandOff = (site: Site<Call | Composite>): boolean =>
     operandsOf(site.node).length > 0 &&
     goesOutside(packageOf(checker, site)) &&

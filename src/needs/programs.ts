@@ -23,21 +23,17 @@ export function programTraits(repository: GoRepository): ProgramTraits {
   const strings = new Map<GoPackage, Set<string>>();
 
   function packagesOf({ path }: Program): GoPackage[] {
-    const packages = closures.get(path) ?? ownClosure(repository, path);
-    closures.set(path, packages);
-    return packages;
+    return closures.getOrInsertComputed(path, () => ownClosure(repository, path));
   }
 
   function wordsOf(pkg: GoPackage): Set<string> {
-    const words = strings.get(pkg) ?? quotedWords(pkg);
-    strings.set(pkg, words);
-    return words;
+    return strings.getOrInsertComputed(pkg, () => quotedWords(pkg));
   }
 
   function importsClient(pkg: GoPackage): boolean {
-    const imports = clients.get(pkg) ?? pkg.imports.some((path) => CLIENTS.some((client) => client.test(path)));
-    clients.set(pkg, imports);
-    return imports;
+    return clients.getOrInsertComputed(pkg, () =>
+      pkg.imports.some((path) => CLIENTS.some((client) => client.test(path))),
+    );
   }
 
   return {

@@ -18,11 +18,8 @@ export function withSwitchedOff(actual: Collected, possible: Collected, launch: 
   const reached = new Set(actual.calls.map(lineOf));
   const retried = new Map<string, Need[]>();
   // A line often has several needs.
-  const needsAt = (line: string, setting: string): Need[] => {
-    const needs = retried.get(`${line} ${setting}`) ?? retry(launch, possible.placesAt.get(line) ?? [], setting);
-    retried.set(`${line} ${setting}`, needs);
-    return needs;
-  };
+  const needsAt = (line: string, setting: string): Need[] =>
+    retried.getOrInsertComputed(`${line} ${setting}`, () => retry(launch, possible.placesAt.get(line) ?? [], setting));
   const off = possible.needs
     .filter((need) => !made.has(keyOf(need)))
     .map((need): Need => {

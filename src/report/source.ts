@@ -23,8 +23,7 @@ const RULE_LINES = 12;
 export function frameReader(dir: string): FrameReader {
   const files = new Map<string, string[]>();
   return (location) => {
-    const lines = files.get(location.file) ?? readLines(dir, location.file);
-    files.set(location.file, lines);
+    const lines = files.getOrInsertComputed(location.file, () => readLines(dir, location.file));
     const line = lines[location.line - 1];
     if (!line?.trim()) return undefined;
     return { ...frameOf(line, location), below: location.column ? [] : restOfRule(lines, location) };

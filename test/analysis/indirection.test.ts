@@ -1,5 +1,5 @@
 // However many layers an object is passed through, the call needs just its kind.
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { needsOf } from "./operator.ts";
 
@@ -41,7 +41,7 @@ const expression = ({ resource, layers }) =>
   layers.reduce((inner, layer) => layer.replace("_", inner), `&${KINDS[resource]}{}`);
 
 test("two objects that go through the same helpers are not mixed up", async () => {
-  const property = fc.asyncProperty(passed, passed, async (made, dropped) => {
+  const property = fc.property(passed, passed, async (made, dropped) => {
     const main = `c.Create(ctx, ${expression(made)}); c.Delete(ctx, ${expression(dropped)})`;
     const expected =
       made.resource === dropped.resource

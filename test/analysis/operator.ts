@@ -159,7 +159,7 @@ function operatorFiles({
   ];
   const sources = { "main.go": source.join("\n\n"), "api/v1/types.go": API, ...files };
   return {
-    "go.mod": `module example.com/operator\n\ngo 1.24\n\nrequire (\n\t${RUNTIME} v${runtime}\n\tk8s.io/client-go v0.34.0\n)\n`,
+    "go.mod": `module example.com/operator\n\ngo 1.27\n\nrequire (\n\t${RUNTIME} v${runtime}\n\tk8s.io/client-go v0.34.0\n)\n`,
     "deploy/operator.yaml": objects.map((object) => JSON.stringify(object, null, 2)).join("\n---\n"),
     ...Object.fromEntries(
       Object.entries(sources).map(([path, text]) => [

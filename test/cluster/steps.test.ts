@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { formatStuck } from "../../src/report/stuck.ts";
 import { kubectlFor } from "../../src/report/stuck-force.ts";
@@ -13,7 +13,7 @@ function held(name, finalizer = "a.test/x") {
   return { resource: "roles", name, namespace: "shop", since: "then", holds };
 }
 
-test("any name and finalizer reach kubectl as they are", () => {
+test("any name and finalizer reach kubectl as they are", async () => {
   const text = fc.string({ minLength: 1, unit: fc.constantFrom(..."a -'\"$`\\!*;|&()<>#~={}") });
   const property = fc.property(text, text, (name, finalizer) => {
     const [command] = stepsFor([held(name, finalizer)], kubectlFor({ context: name })).at(-1).commands;
@@ -22,7 +22,7 @@ test("any name and finalizer reach kubectl as they are", () => {
     expect(words.slice(0, 5)).toEqual([`--context=${name}`, "-n", "shop", "patch", `roles/${name}`]);
     expect(JSON.parse(words[7])[0].value).toBe(finalizer);
   });
-  fc.assert(property, { seed: 1, numRuns: 100 });
+  await fc.assert(property, { seed: 1, numRuns: 100 });
 });
 
 test("many objects share a line of the tree, and the steps name each once", () => {

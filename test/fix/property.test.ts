@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { dump, loadAll } from "js-yaml";
 import { expect, test } from "vitest";
 import { check } from "../../src/commands/check.ts";
@@ -82,7 +82,7 @@ const isError = ({ severity }) => severity === "error";
 
 test("a fix closes every error, removes nothing, adds only what was reported, and is idempotent", () =>
   fc.assert(
-    fc.asyncProperty(projects, async (project) => {
+    fc.property(projects, async (project) => {
       const dir = write(project);
       const before = read(dir);
       const { findings } = await check({ dir });
@@ -103,7 +103,7 @@ test("a fix closes every error, removes nothing, adds only what was reported, an
 
 test("pruning removes what was reported as unused and nothing else, and is idempotent", () =>
   fc.assert(
-    fc.asyncProperty(projects, async (project) => {
+    fc.property(projects, async (project) => {
       const dir = write(project);
       await fix({ dir });
       const before = read(dir);

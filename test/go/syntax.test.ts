@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import type { Node } from "../../src/go/syntax/ast.ts";
 import { parseFile, parseHeader } from "../../src/go/syntax/parse.ts";
@@ -127,7 +127,7 @@ describe("nesting", () => {
 });
 
 // FUZZ_RUNS=100000 makes a long run.
-test("no mutation of a file makes the parser throw or hang", { timeout: 900_000 }, () => {
+test("no mutation of a file makes the parser throw or hang", { timeout: 900_000 }, async () => {
   const offset = fc.noBias(fc.nat(corners.length));
   const noise = fc.constantFrom(..."(){}[]\"'`\\\n;,.*=:\0😀", "/*", "//", "func ", "\ntype ", "range ", "case ", "");
   const excerpt = fc.tuple(offset, fc.nat(40)).map(([at, length]) => corners.slice(at, at + length));
@@ -142,5 +142,5 @@ test("no mutation of a file makes the parser throw or hang", { timeout: 900_000 
       errors.every((error) => error.offset <= text.length)
     );
   });
-  fc.assert(property, { seed: 1, numRuns: Number(process.env.FUZZ_RUNS ?? 2000) });
+  await fc.assert(property, { seed: 1, numRuns: Number(process.env.FUZZ_RUNS ?? 2000) });
 });

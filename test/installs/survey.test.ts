@@ -18,7 +18,7 @@ func main() {
 }
 `;
 const code = {
-  "go.mod": "module github.com/acme/widget\n\ngo 1.24\n",
+  "go.mod": "module github.com/acme/widget\n\ngo 1.27\n",
   "cmd/operator/main.go": main("spin"),
   "cmd/polisher/main.go": main("shine"),
   Dockerfile: 'FROM golang\nRUN go build -a -o manager cmd/operator/main.go\nENTRYPOINT ["/manager", "run"]\n',
@@ -56,6 +56,17 @@ test("an image of any name is ours if the user names its install, or its role ha
     "cmd/operator/group.go": 'package main\n\nconst group = "shop.example.com"\n',
   };
   expect((await containerOf("", undefined, files)).program?.path).toBe("cmd/operator");
+});
+
+test.each([
+  ['entrypoint ["/polisher", "say \\"hi\\""]', ['say "hi"']],
+  ["ENTRYPOINT /polisher \\\r\n  # a comment\r\n  --shine\r\n", ["--shine"]],
+  ['ENTRYPOINT ["/manager"]\nFROM scratch\nENTRYPOINT ["/polisher"]\nCMD ["--shine"]', ["--shine"]],
+  ['COPY --from=build --chown=1:1 ["/bin/polisher", "/app"]\nCMD ["/app", "--shine"]', ["--shine"]],
+])("an image built with %j starts the polisher with %j", async (instructions, args) => {
+  const Dockerfile = `FROM golang\nRUN go build -o manager ./cmd/operator\nRUN go build -o polisher ./cmd/polisher\n${instructions}`;
+  const { program, invocation } = await containerOf("image: ghcr.io/acme/widget:1", undefined, { Dockerfile });
+  expect([program.path, invocation.args]).toEqual(["cmd/polisher", args]);
 });
 
 test("the invocation has the entrypoint's arguments, the environment and mounted files", async () => {

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { dump } from "js-yaml";
 import { expect, test } from "vitest";
 import { readManifests } from "../../src/installs/manifests.ts";
@@ -47,7 +47,7 @@ test("alias bombs, cycles and endless nesting are refused", () => {
   }
 });
 
-test("every key of every document is found on the line that spells it", () => {
+test("every key of every document is found on the line that spells it", async () => {
   const mapping = fc.dictionary(fc.stringMatching(/^k[a-z]{1,6}$/), fc.jsonValue({ maxDepth: 2 }), { minKeys: 1 });
   const property = fc.property(fc.array(mapping, { minLength: 1, maxLength: 4 }), (values) => {
     const text = stream(...values.map((value) => dump(value)));
@@ -58,5 +58,5 @@ test("every key of every document is found on the line that spells it", () => {
       }
     }
   });
-  fc.assert(property, { seed: 1, numRuns: 100 });
+  await fc.assert(property, { seed: 1, numRuns: 100 });
 });

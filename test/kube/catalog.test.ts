@@ -18,12 +18,12 @@ test("knows served, removed and virtual resources", () => {
   expect(catalog.byKind("", "")).toBeUndefined();
 });
 
-test("joins the copies of a CRD, and leaves the built-in catalog alone", () => {
-  const copies = [{ subresources: { scale: {} } }, { versions: [{}, { subresources: { status: {} } }] }];
+test("keeps the first copy of a CRD, and leaves the built-in catalog alone", () => {
+  const copies = [{}, { scope: "Namespaced" }];
   const catalog = Catalog.builtin().with(copies.map((rest) => resourceOfCrd(crd({ ...widgets, ...rest }))));
   expect(catalog.byKind("example.com", "Widget")).toMatchObject({
     namespaced: false,
-    subresources: ["scale", "status"],
+    subresources: ["status", "scale"],
   });
   expect(Catalog.builtin().byKind("example.com", "Widget")).toBeUndefined();
   expect(resourceOfCrd(crd({ group: "example.com" }))).toBeUndefined();

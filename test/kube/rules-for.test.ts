@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { permissionsOf, uncovered } from "../../src/kube/rule.ts";
 import { rulesFor } from "../../src/kube/rules-for.ts";
@@ -14,7 +14,7 @@ const permission = fc.record(
   { requiredKeys: ["group", "resource", "verb"] },
 );
 
-test("grants exactly what was asked for, once, whatever the order", () => {
+test("grants exactly what was asked for, once, whatever the order", async () => {
   const property = fc.property(fc.array(permission, { maxLength: 40, size: "max" }), (permissions) => {
     const rules = rulesFor(permissions);
     const asked = permissions.map(({ verb, resource, group, name }) => rule(verb, resource, group, name));
@@ -24,7 +24,7 @@ test("grants exactly what was asked for, once, whatever the order", () => {
     expect(new Set(cells).size).toBe(cells.length);
     expect(rulesFor(permissions.toReversed())).toEqual(rules);
   });
-  fc.assert(property, { seed: 1, numRuns: 500 });
+  await fc.assert(property, { seed: 1, numRuns: 500 });
 });
 
 test("joins what is alike, and drops a name that is covered", () => {

@@ -1,5 +1,5 @@
 // Holds the authorizer to a real API server. The requests are real ones: `can-i` answers some of them wrongly.
-import fc from "fast-check";
+import * as fc from "fast-check";
 import pLimit from "p-limit";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { Policy } from "../../src/kube/policy.ts";
@@ -64,8 +64,8 @@ const resourceRequest = fc
 const urlRequest = fc.record({ verb: fc.constantFrom("get", "post"), path: fc.constantFrom("/x", "/x/y", "/xy") });
 
 /** Each world is one account with its own grants. */
-const worlds = fc
-  .sample(
+const worlds = (
+  await fc.sample(
     fc.record({
       grants: fc.array(grant, { minLength: 1, maxLength: 3 }),
       requests: fc.array(mostly(resourceRequest, urlRequest), { minLength: 20, maxLength: 20 }),
@@ -73,22 +73,22 @@ const worlds = fc
     }),
     { seed: 7, numRuns: 250, unbiased: true },
   )
-  .map((world, index) => {
-    const account = { kind: "ServiceAccount", name: `a${index}`, namespace: "one" };
-    const subjects = {
-      account,
-      user: { kind: "User", name: userName(account) },
-      bare: { ...account, namespace: undefined },
-      elsewhere: { ...account, namespace: "two" },
-      "wrong-group": { ...account, apiGroup: "rbac.authorization.k8s.io" },
-      star: { kind: "Group", name: "*" },
-    };
-    const objects = world.grants.flatMap(({ rules, boundIn, isRole, subject }, number) => {
-      const target = role(`r${index}-${number}`, rules, isRole ? (boundIn ?? "one") : undefined);
-      return [target, binding(target, [subjects[subject]], boundIn)];
-    });
-    return { ...world, account, objects };
+).map((world, index) => {
+  const account = { kind: "ServiceAccount", name: `a${index}`, namespace: "one" };
+  const subjects = {
+    account,
+    user: { kind: "User", name: userName(account) },
+    bare: { ...account, namespace: undefined },
+    elsewhere: { ...account, namespace: "two" },
+    "wrong-group": { ...account, apiGroup: "rbac.authorization.k8s.io" },
+    star: { kind: "Group", name: "*" },
+  };
+  const objects = world.grants.flatMap(({ rules, boundIn, isRole, subject }, number) => {
+    const target = role(`r${index}-${number}`, rules, isRole ? (boundIn ?? "one") : undefined);
+    return [target, binding(target, [subjects[subject]], boundIn)];
   });
+  return { ...world, account, objects };
+});
 
 /** Everybody may write Roles, which leaves the escalation check to decide. */
 const writer = role("writer", [rule("create", "roles", "rbac.authorization.k8s.io")]);

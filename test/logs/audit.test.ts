@@ -1,5 +1,5 @@
 import { gzipSync } from "node:zlib";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { audit } from "../../src/commands/audit.ts";
 import { permissionName } from "../../src/kube/request.ts";
@@ -92,7 +92,7 @@ describe("the traps of an audit log", () => {
     expect(await summary(jsonLines([auditEvent(fields)]))).toEqual({ [OPERATOR]: expected });
   });
 
-  test("the quick way to read an event agrees with parsing it", () => {
+  test("the quick way to read an event agrees with parsing it", async () => {
     const text = fc.oneof(
       fc.constantFrom("pods", "a?b", '"', "}", "{", "\\", '","name":"x'),
       fc.string({ unit: "grapheme" }),
@@ -112,7 +112,7 @@ describe("the traps of an audit log", () => {
       { ...Object.fromEntries(names.map((name) => [name, text])), code: fc.constantFrom(200, 201, 403) },
       { requiredKeys: [] },
     );
-    fc.assert(
+    await fc.assert(
       fc.property(fields, (chosen) => {
         const json = JSON.stringify(auditEvent(chosen));
         expect(eventsInJson(json)).toEqual(eventsIn(JSON.parse(json)));

@@ -1,6 +1,6 @@
 // Mutates the samples. For the long run: FUZZ_RUNS=100000 npx vitest run test/logs/fuzz
 import { gzipSync } from "node:zlib";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { loadAll } from "js-yaml";
 import { expect, test } from "vitest";
 import { audit } from "../../src/commands/audit.ts";
@@ -76,7 +76,7 @@ async function survives(job) {
 }
 
 test("explain survives damaged logs", { timeout: 60_000 + numRuns * 20 }, async () => {
-  const property = fc.asyncProperty(mutants(Object.values(SAMPLES).map(([text]) => text)), (input) =>
+  const property = fc.property(mutants(Object.values(SAMPLES).map(([text]) => text)), (input) =>
     survives(async () => {
       const report = await explain({ logs: [source(input)] });
       return { roles: report.roles, text: refusalPrinter(options)(report.refusals) + explainSummary(report, options) };
@@ -94,7 +94,7 @@ test("audit survives damaged logs", { timeout: 60_000 + numRuns * 20 }, async ()
     auditEvent({ path: "/metrics" }),
   ];
   const envelope = JSON.stringify({ events: events.map((event) => ({ message: JSON.stringify(event) })) }, null, 4);
-  const property = fc.asyncProperty(mutants([jsonLines(events), JSON.stringify(events, null, 2), envelope]), (input) =>
+  const property = fc.property(mutants([jsonLines(events), JSON.stringify(events, null, 2), envelope]), (input) =>
     survives(async () => {
       const report = await audit({ logs: [source(input)] });
       return { roles: report.roles, text: auditText(report, NO_COLORS) };

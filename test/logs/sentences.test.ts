@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { explain } from "../../src/commands/explain.ts";
 import { brief, forbidden, klog, refusalsIn, SAMPLES, source } from "./samples.ts";
@@ -79,7 +79,7 @@ describe("however it is written", () => {
     const whole = await explain({ logs: [source(log)] });
     expect(whole.refusals.length).toBeGreaterThan(30);
     await fc.assert(
-      fc.asyncProperty(fc.integer({ min: 1, max: 3000 }), async (size) => {
+      fc.property(fc.integer({ min: 1, max: 3000 }), async (size) => {
         expect(await explain({ logs: [source(log, size)] })).toEqual(whole);
       }),
       { seed: 5, numRuns: 25 },

@@ -41,6 +41,7 @@ test.each([
   ['secret.Finalizers = append(secret.Finalizers, "a/x")', "add secrets a/x"],
   ['secret.SetFinalizers(append(secret.GetFinalizers(), "a/x"))', "add secrets a/x"],
   ['c.Create(ctx, &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Finalizers: []string{"a/x"}}})', "add pods a/x"],
+  ['c.Create(ctx, &corev1.Pod{Name: "a", Finalizers: []string{"a/x"}})', "add pods a/x"],
   ['corev1ac.Secret("a", "b").WithFinalizers("a/x")', "add secrets a/x"],
   ["secret.SetFinalizers(nil)", "remove secrets ?"],
   [
@@ -133,4 +134,23 @@ test.each([
   const template = `apiVersion: v1\nkind: Secret\nmetadata:\n  name: {{ .Name }}\n${list}data: {}\n`;
   const uses = await usesIn("println(held)", "//go:embed held.yaml\nvar held string", { "held.yaml": template });
   expect(uses).toEqual(["add secrets a/x", "add secrets a/y"]);
+});
+
+test("the project's own object is made with a finalizer that its literal names directly", async () => {
+  const api = `// +groupName=shop.example.com
+package v1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// +kubebuilder:object:root=true
+type Cart struct {
+	metav1.TypeMeta
+	metav1.ObjectMeta
+}
+
+func NewCart() *Cart { return &Cart{Finalizers: []string{"a/x"}} }`;
+  const module = /module (.*)/.exec(baseProject["go.mod"])[1];
+  const cart = `package main\n\nimport shop "${module}/shop/v1"\n\nvar newCart = shop.NewCart`;
+  const uses = await usesIn("c.Create(ctx, newCart())", "", { "shop/v1/cart.go": api, "cart.go": cart });
+  expect(uses).toEqual(["add carts a/x"]);
 });

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { editAccepted } from "../../src/project/config-edit.ts";
 import { parseConfig } from "../../src/project/config-parse.ts";
@@ -42,8 +42,8 @@ test.each(["version: 1\naccepted: [{rule: a, reason: b}]\n", '{"version": 1}\n']
   },
 );
 
-test("any text is read back as it was given", () => {
-  fc.assert(
+test("any text is read back as it was given", async () => {
+  await fc.assert(
     fc.property(hostileText, (text) => {
       const hostile = { rule: "r", installs: [text], message: text, reason: text };
       const edited = add(editAccepted("version: 1\n", "f", [hostile], []));

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import Ajv from "ajv-draft-04";
 import addFormats from "ajv-formats";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { marked } from "marked";
 import { describe, expect, test } from "vitest";
 import { formatCheck } from "../../src/report/formats.ts";
@@ -150,21 +150,21 @@ describe("hostile text stays text", () => {
 
   test.each(["text", "json", "sarif", "github", "markdown", "html"])(
     "%s holds nothing that a terminal acts on",
-    (name) => {
-      holds((say) => expect(format(name, say, { verbose: true })).not.toMatch(CONTROL));
+    async (name) => {
+      await holds((say) => expect(format(name, say, { verbose: true })).not.toMatch(CONTROL));
     },
   );
 
-  test("JSON gives it back", () => {
-    holds((say) => expect(JSON.parse(format("json", say))).toEqual(sampleReport(say).report));
+  test("JSON gives it back", async () => {
+    await holds((say) => expect(JSON.parse(format("json", say))).toEqual(sampleReport(say).report));
   });
 
-  test("SARIF stays valid", () => {
-    holds((say) => expect(isSarif(JSON.parse(format("sarif", say)))).toBe(true));
+  test("SARIF stays valid", async () => {
+    await holds((say) => expect(isSarif(JSON.parse(format("sarif", say)))).toBe(true));
   });
 
-  test("an annotation gains no command and no property", () => {
-    holds((say) => {
+  test("an annotation gains no command and no property", async () => {
+    await holds((say) => {
       const commands = format("github", say)
         .split("\n")
         .filter((line) => line.trimStart().startsWith("::"));
@@ -180,19 +180,19 @@ describe("hostile text stays text", () => {
     });
   });
 
-  test("Markdown renders to the same elements, and mentions nobody", () => {
+  test("Markdown renders to the same elements, and mentions nobody", async () => {
     const clean = tags(marked.parse(format("markdown", (text) => `x${text}`)));
-    holds((say) => {
+    await holds((say) => {
       const markdown = format("markdown", say);
       expect(tags(marked.parse(markdown))).toEqual(clean);
       expect(markdown).not.toContain("@team");
     });
   });
 
-  test("HTML has the same elements and attributes", () => {
+  test("HTML has the same elements and attributes", async () => {
     const skeleton = (html) => html.match(/<(?!wbr>)[^>]*>/g).map((tag) => tag.replace(/"[^"]*"/g, ""));
     const clean = skeleton(format("html", (text) => `x${text}`));
-    holds((say) =>
+    await holds((say) =>
       expect(skeleton(format("html", say)).filter((tag) => !/^<\/?t[dh]/.test(tag))).toEqual(
         clean.filter((tag) => !/^<\/?t[dh]/.test(tag)),
       ),

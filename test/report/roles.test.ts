@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { loadAll, YAML11_SCHEMA } from "js-yaml";
 import { expect, test } from "vitest";
 import { markerLines, rolesYaml } from "../../src/report/roles.ts";
@@ -83,8 +83,8 @@ const awkward = fc.oneof(
   fc.constantFrom("no", "On", "null", "~", "1e3", "0x1f", "12:30", "2001-01-01", "a:", "<<"),
 );
 
-test("any text is read back from a role as that text", () => {
-  fc.assert(
+test("any text is read back from a role as that text", async () => {
+  await fc.assert(
     fc.property(awkward, (text) => {
       const grant = { group: text, resource: text, verb: text, name: text, namespace: text };
       const yaml = rolesYaml(text, [grant], { kind: "User", name: text });
@@ -99,8 +99,8 @@ test("any text is read back from a role as that text", () => {
   );
 });
 
-test("a real shell reads each word of a command back", () => {
-  const words = fc.sample(hostileText, seeded).map((word) => word.replaceAll("\0", ""));
+test("a real shell reads each word of a command back", async () => {
+  const words = (await fc.sample(hostileText, seeded)).map((word) => word.replaceAll("\0", ""));
   const output = execFileSync("sh", ["-c", shellCommand(["printf", "%s\\0", ...words])], { encoding: "utf8" });
   expect(output.split("\0").slice(0, -1)).toEqual(words);
   expect(shellCommand(["kubectl", "get", "--as=system:node:a", "a,b"])).toBe("kubectl get --as=system:node:a a,b");

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 
 /** A report with every optional part filled in. `say` supplies each piece of text that a repository could control. */
 export function sampleReport(say = (text: string) => text) {

@@ -12,6 +12,7 @@ const builds = {
   helm3: "kubernetes-helm=3.19.0",
   kustomize: "kustomize=5.8.1",
   kubectl: "kubernetes-client=1.34.3",
+  // It downloads the later toolchain that a module asks for.
   go: "go-nocgo=1.26.3",
   shellcheck: "shellcheck=0.11.0",
   etcd: "etcd=3.4.16",

@@ -1,4 +1,4 @@
-FROM golang:1.26 AS builder
+FROM golang:1.27 AS builder
 WORKDIR /workspace
 COPY . .
 RUN CGO_ENABLED=0 go build -o queue-operator .

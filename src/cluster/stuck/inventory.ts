@@ -68,9 +68,7 @@ export class Inventory {
   }
 
   private once(key: string, read: () => Promise<Entry[]>): Promise<Entry[]> {
-    const list = this.lists.get(key) ?? read();
-    this.lists.set(key, list);
-    return list;
+    return this.lists.getOrInsertComputed(key, read);
   }
 
   async named(type: ServedResource, name: string, namespace?: string): Promise<Entry | undefined> {

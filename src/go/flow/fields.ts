@@ -194,16 +194,13 @@ function candidateWrites(flow: Flow, owner: Type, name: string): readonly Write[
   const { graph, checker } = flow;
   const all = graph.fieldWrites.get(name);
   if (all.length < 4 || !nameOf(owner)) return all;
-  const known = candidates.get(graph) ?? new Map<string, Write[]>();
-  candidates.set(graph, known);
+  const known = candidates.getOrInsertComputed(graph, () => new Map<string, Write[]>());
   const key = `${typeKey(owner)} ${name}`;
-  const fitting =
-    known.get(key) ??
+  return known.getOrInsertComputed(key, () =>
     all.filter(
       ({ func, target }) => target.kind === "Selector" && mayHold(flow, checker.typeOf(target.base, func), owner, name),
-    );
-  known.set(key, fitting);
-  return fitting;
+    ),
+  );
 }
 
 /** Whether a write stands in the function that makes the struct, right where it is being set up. */

@@ -80,12 +80,9 @@ export class Flow implements Context {
 
   /** The frame that stands for every run of a function. */
   frameOf(func: Func): Frame {
-    let frame = this.frames.get(func);
-    if (!frame) {
-      frame = func.parent ? this.frameOf(func.parent).closure(func) : new Frame(func, undefined);
-      this.frames.set(func, frame);
-    }
-    return frame;
+    return this.frames.getOrInsertComputed(func, () =>
+      func.parent ? this.frameOf(func.parent).closure(func) : new Frame(func, undefined),
+    );
   }
 
   /** The frame that stands for every call of a function value, with what it captured. */
@@ -95,12 +92,7 @@ export class Flow implements Context {
 
   /** Answers about one value, or about something that is made of values. */
   tableOf(value: object): Table {
-    let table = this.tables.get(value);
-    if (!table) {
-      table = new Map();
-      this.tables.set(value, table);
-    }
-    return table;
+    return this.tables.getOrInsertComputed(value, () => new Map());
   }
 
   values(expr: Expr | undefined, frame: Frame): Value[] {

@@ -182,14 +182,12 @@ class GraphBuilder {
 
   private callbacksOf(decl: TypeDecl): Func[] {
     const type: Type = { kind: "named", decl, args: [] };
-    const methods =
-      this.callbackMethods.get(decl) ??
+    return this.callbackMethods.getOrInsertComputed(decl, () =>
       [...this.methodSet(type, new Set())].flatMap((name) => {
         const member = this.checker.types.member(type, name);
         return member.kind === "method" && this.callbacks.isCalled(name, member.func) ? member.func : [];
-      });
-    this.callbackMethods.set(decl, methods);
-    return methods;
+      }),
+    );
   }
 
   /** A callback that nothing was seen to reach got to its library by a way that types do not show. */
@@ -233,6 +231,7 @@ class GraphBuilder {
     this.graph.literals.add(typeKey(type), site);
     this.make(type, func, node);
     this.exposeIfReturned(type, func);
+    for (const inner of this.checker.impliedBy(node, func)) this.visitLiteral({ func, node: inner });
     const bare = pointee(type);
     const isMap = this.checker.types.underlying(type).kind === "map";
     for (const { key, value } of node.elements) {

@@ -61,7 +61,7 @@ export class Liveness implements Reach {
   pathTo(vertex: Vertex): Edge[] {
     const path: Edge[] = [];
     const seen = new Set<Vertex>();
-    for (let at: Vertex | undefined = vertex; at && !seen.has(at); ) {
+    for (let at: Vertex | undefined = vertex; at && !seen.has(at);) {
       seen.add(at);
       const edge: Edge | undefined = this.arrival(at).edge ?? this.flow().graph.incoming.get(at)[0];
       if (edge) path.unshift(edge);

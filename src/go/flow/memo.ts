@@ -137,8 +137,7 @@ export class Memo {
 
   /** Notes that the answers being worked out depend on a setting. */
   read(setting: string): void {
-    const bit = this.bits.get(setting) ?? 1 << (this.bits.size % SETTING_BITS);
-    this.bits.set(setting, bit);
+    const bit = this.bits.getOrInsertComputed(setting, () => 1 << (this.bits.size % SETTING_BITS));
     this.settings |= bit;
   }
 

@@ -25,7 +25,7 @@ export function findModules(disk: Disk, files: readonly string[]): GoModule[] {
 /** The module above the checked folder, seen from inside it. The search ends at the top of the git repository. */
 export function enclosingModule(root: string): GoModule | undefined {
   let below = "";
-  for (let folder = resolve(root); !existsSync(join(folder, ".git")) && dirname(folder) !== folder; ) {
+  for (let folder = resolve(root); !existsSync(join(folder, ".git")) && dirname(folder) !== folder;) {
     below = posix.join(basename(folder), below);
     folder = dirname(folder);
     const text = new Disk(folder).read("go.mod");

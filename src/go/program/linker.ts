@@ -11,8 +11,8 @@ const known = new WeakMap<GoRepository, Set<string>>();
 export function linkerNames(repository: GoRepository): Set<string> {
   const read = (path: string): string[] =>
     [...(repository.readText(path) ?? "").matchAll(ASSIGNMENT)].flatMap(([, name]) => name ?? []);
-  const names =
-    known.get(repository) ?? new Set(repository.files.filter((path) => BUILD_FILE.test(path)).flatMap(read));
-  known.set(repository, names);
-  return names;
+  return known.getOrInsertComputed(
+    repository,
+    () => new Set(repository.files.filter((path) => BUILD_FILE.test(path)).flatMap(read)),
+  );
 }

@@ -31,13 +31,13 @@ export class GoRepository {
     this.disk = new Disk(root);
     this.modules = findModules(this.disk, files);
     this.modulesByFolder = new Map(this.modules.map((module) => [module.path, module]));
-    const folders = groupBy(files.filter(isBuiltName).sort(), posix.dirname);
+    const folders = Map.groupBy(files.filter(isBuiltName).sort(), posix.dirname);
     for (const [folder, paths] of folders) {
       const module = this.moduleOf(folder) ?? this.addRootModule(folders);
       const below = module.path === "." ? folder : folder.slice(module.path.length);
       this.own.set(folder, new GoPackage(posix.join(module.name, below), folder, module, false, paths, this.disk));
     }
-    this.modulesByName = groupBy(this.modules, ({ name }) => name);
+    this.modulesByName = Map.groupBy(this.modules, ({ name }) => name);
   }
 
   /** The packages that `./...` stands for in each module, in the order of their paths. */
@@ -128,10 +128,11 @@ export class GoRepository {
     if (isStandard || importPath.includes("..")) return undefined;
     for (const above of new Set([...prefixesOf(from.path), "."])) {
       const folder = posix.join(above, "vendor", importPath);
-      const pkg =
-        this.vendored.get(folder) ??
-        new GoPackage(importPath, folder, from, true, this.disk.list(folder).filter(isBuiltName).sort(), this.disk);
-      this.vendored.set(folder, pkg);
+      const pkg = this.vendored.getOrInsertComputed(
+        folder,
+        () =>
+          new GoPackage(importPath, folder, from, true, this.disk.list(folder).filter(isBuiltName).sort(), this.disk),
+      );
       if (pkg.name) return pkg;
     }
     return undefined;
@@ -143,19 +144,7 @@ type Resolver = (importPath: string, from: GoModule) => GoPackage | undefined;
 function remembered(find: Resolver): Resolver {
   const answers = new Map<GoModule, Map<string, GoPackage | undefined>>();
   return (importPath, from) => {
-    const known = answers.get(from) ?? new Map<string, GoPackage | undefined>();
-    if (!known.has(importPath)) answers.set(from, known.set(importPath, find(importPath, from)));
-    return known.get(importPath);
+    const known = answers.getOrInsertComputed(from, () => new Map());
+    return known.getOrInsertComputed(importPath, () => find(importPath, from));
   };
-}
-
-function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
 }

@@ -30,7 +30,7 @@ export class SourceFile {
     this.lineStarts ??= findLineStarts(this.text);
     const starts = this.lineStarts;
     let low = 0;
-    for (let high = starts.length - 1; low < high; ) {
+    for (let high = starts.length - 1; low < high;) {
       const middle = (low + high + 1) >> 1;
       if ((starts[middle] as number) <= offset) low = middle;
       else high = middle - 1;
@@ -50,7 +50,7 @@ export class SourceFile {
 
   /** Trimmed lines, the nearest first. */
   *linesAbove(offset: number): Generator<string> {
-    for (let end = this.text.lastIndexOf("\n", offset - 1); end > 0; ) {
+    for (let end = this.text.lastIndexOf("\n", offset - 1); end > 0;) {
       const before = this.text.lastIndexOf("\n", end - 1);
       yield this.text.slice(before + 1, end).trim();
       end = before;

@@ -108,9 +108,9 @@ function actionsIn(checker: Checker, func: Func, from: Vertex | undefined): Node
 const importers = new WeakMap<SourceFile, boolean>();
 
 function importsCommands(file: SourceFile): boolean {
-  const imports = importers.get(file) ?? file.header.imports.some(({ path }) => COMMAND.test(`${path}.Command`));
-  importers.set(file, imports);
-  return imports;
+  return importers.getOrInsertComputed(file, () =>
+    file.header.imports.some(({ path }) => COMMAND.test(`${path}.Command`)),
+  );
 }
 
 function actionsOf(literal: Composite | undefined): Node[] {

@@ -120,13 +120,12 @@ export class Settings {
 const flagsIn = new WeakMap<Launch["args"], { name: string; use: FlagUse }[]>();
 
 function usesOf(names: string[], { args }: Launch): FlagUse[] {
-  const flags =
-    flagsIn.get(args) ??
+  const flags = flagsIn.getOrInsertComputed(args, () =>
     args.flatMap((arg, position) => {
       const [, name, attached] = /^--?([^=]+)(?:=(.*))?$/s.exec(arg ?? "") ?? [];
       return name === undefined ? [] : { name, use: { attached, next: args[position + 1] } };
-    });
-  flagsIn.set(args, flags);
+    }),
+  );
   return flags.filter(({ name }) => names.includes(name)).map(({ use }) => use);
 }
 

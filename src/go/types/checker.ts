@@ -4,8 +4,9 @@ import { BodyReader } from "./body-reader.ts";
 import { DeclaredTypes, type Member } from "./declared.ts";
 import { inferBindings } from "./infer.ts";
 import type { Names } from "./names.ts";
+import { spellOutEmbedded } from "./promoted.ts";
 import { type Func, type GoSymbol, lastName, type Source, type Variable } from "./symbols.ts";
-import { type Bindings, basic, NO_BINDINGS, type Type, UNKNOWN_TYPE } from "./type.ts";
+import { type Bindings, basic, NO_BINDINGS, pointee, type Type, UNKNOWN_TYPE } from "./type.ts";
 
 const COMPARISONS = new Set(["==", "!=", "<", "<=", ">", ">=", "&&", "||"]);
 
@@ -25,6 +26,7 @@ export class Checker {
   readonly types: DeclaredTypes;
   private readonly bodies = new Map<Func, Body>();
   private readonly typed = new Map<Expr, Type>();
+  private readonly implied = new Map<Composite, Map<Composite, Type>>();
 
   constructor(readonly names: Names) {
     this.types = new DeclaredTypes(names);
@@ -45,12 +47,7 @@ export class Checker {
   typeOf(expr: Expr, func: Func): Type {
     // A name or a literal is quicker to work out again than to remember.
     if (expr.kind === "Ident" || expr.kind === "Literal") return this.typeOnce(expr, func);
-    let type = this.typed.get(expr);
-    if (!type) {
-      type = this.typeOnce(expr, func);
-      this.typed.set(expr, type);
-    }
-    return type;
+    return this.typed.getOrInsertComputed(expr, () => this.typeOnce(expr, func));
   }
 
   typeOfVariable(variable: Variable): Type {
@@ -143,6 +140,15 @@ export class Checker {
     return holder?.isKey && outer.kind === "map" ? outer.key : this.elementType(outer);
   }
 
+  /** The literals that a struct's literal implies, by naming the fields of what it embeds. */
+  impliedBy(literal: Composite, func: Func): Composite[] {
+    const type = pointee(this.typeOf(literal, func));
+    if (type.kind !== "named") return [];
+    const implied = this.implied.getOrInsertComputed(literal, () => spellOutEmbedded(this.types, literal, type));
+    for (const [inner, embedded] of implied) this.typed.set(inner, embedded);
+    return [...implied.keys()];
+  }
+
   memberOf({ base, name }: Selector, func: Func): Member {
     // `T.Method` names a method too.
     const owner = this.types.isType(base, func) ? this.types.resolve(base, func) : this.typeOf(base, func);
@@ -204,7 +210,7 @@ export class Checker {
     };
   }
 
-  /** Whether the operand of `new` is a type. Since Go 1.26 it may be a value; a foreign name is taken for a type. */
+  /** Whether the operand of `new` is a type. It may be a value; a foreign name is taken for a type. */
   newsType(operand: Expr, func: Func): boolean {
     return this.types.isType(operand, func) || this.names.symbolOf(operand, func)?.kind === "foreign";
   }

@@ -14,7 +14,7 @@ export class Jumps {
   exitsOf({ keyword, label, start }: ast.Branch): Exit[] {
     // A jump back is a loop, which gets past this point in the end.
     if (keyword === "fallthrough" || (keyword === "goto" && this.labels.has(label))) return [];
-    if (keyword === "goto" && !this.firstTo.has(label)) this.firstTo.set(label, start);
+    if (keyword === "goto") this.firstTo.getOrInsert(label, start);
     return [{ keyword, label, tests: [] }];
   }
 

@@ -69,12 +69,9 @@ export class Names {
   }
 
   scopeOf(found: GoPackage): PackageScope {
-    let scope = this.packages.get(found);
-    if (!scope) {
-      scope = declarePackage(found.files.filter((file) => this.policy.readsFile(file)));
-      this.packages.set(found, scope);
-    }
-    return scope;
+    return this.packages.getOrInsertComputed(found, () =>
+      declarePackage(found.files.filter((file) => this.policy.readsFile(file))),
+    );
   }
 
   /** What runs when a package is imported. Looking at its text first spares parsing the many that run nothing. */

@@ -31,7 +31,7 @@ export interface Func extends Scope {
   signature: FuncType | undefined;
   /** The type that declares this method. */
   owner: TypeDecl | undefined;
-  /** A method's are those of its receiver. */
+  /** Its own. Those of a method's receiver are its owner's. */
   typeParams: TypeParam[];
 }
 

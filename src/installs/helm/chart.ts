@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { isRecord, listAt, textAt, valueAt } from "../../kube/object.ts";
 import { actionsIn, isSilent } from "../../model/template.ts";
+import { readUpToVersions } from "../crd-file.ts";
 import { isYaml, type Repository } from "../repository.ts";
 import { cutSchemas, readYaml } from "../yaml.ts";
 
@@ -65,26 +66,29 @@ function addChart(
 ): Pick<Chart, "name" | "file" | "values"> {
   const names = repository.filesUnder(folder).map((path) => (folder === "." ? path : path.slice(folder.length + 1)));
   const sourceOf = (name: string): string => posix.join(folder, name);
-  const parse = (name: string): unknown => readYaml(repository.read(sourceOf(name)) ?? "").documents[0]?.value;
+  const parse = (name: string): unknown => readYaml(read(name)).documents[0]?.value;
   const pick = (usual: string, pattern: RegExp): string =>
     names.includes(usual) ? usual : (names.find((name) => pattern.test(name)) ?? usual);
-  const fileOf = (name: string, as = name): ChartFile => ({
-    name: prefix + as,
+  const read = (name: string): string => repository.read(sourceOf(name)) ?? "";
+  const fileOf = (name: string, text = cutSchemas(read(name), controlActions)): ChartFile => ({
+    name: prefix + name,
     source: repository.realPath(sourceOf(name)),
-    // What looks like an action under `crds/` is plain text, such as an example in a description.
-    text: cutSchemas(repository.read(sourceOf(name)) ?? "", name.startsWith("crds/") ? undefined : controlActions),
+    text,
   });
 
   const chartFile = pick("Chart.yaml", CHART_FILE);
   const valuesFile = pick("values.yaml", VALUES_FILE);
   const templates = names.filter((name) => name.startsWith("templates/")).map((name) => fileOf(name));
   const readsFiles = templates.some(({ text }) => text.includes(".Files"));
+  // What looks like an action under `crds/` is plain text, such as an example in a description.
+  const crdText = (name: string): string =>
+    cutSchemas(readsFiles ? read(name) : readUpToVersions(repository, sourceOf(name)));
   chart.templates.push(...templates);
   for (const name of names) {
     // A values schema is left out because it can refer to URLs, which Helm would fetch.
     if (/^(templates\/|charts\/|(Chart|requirements)\.|values\.schema\.json$)/.test(name)) continue;
-    if (name === valuesFile) chart.data.push(fileOf(name, "values.yaml"));
-    else if (name.startsWith("crds/") && isYaml(name)) chart.crds.push(fileOf(name));
+    if (name === valuesFile) chart.data.push({ ...fileOf(name), name: `${prefix}values.yaml` });
+    else if (name.startsWith("crds/") && isYaml(name)) chart.crds.push(fileOf(name, crdText(name)));
     else if (readsFiles && isYaml(name)) chart.data.push(fileOf(name));
     else if (readsFiles || name === ".helmignore")
       chart.others.set(prefix + name, repository.bytes(sourceOf(name)) ?? "");

@@ -34,9 +34,7 @@ export class OutputReader {
       splitDocuments(text).map((document) => {
         const trimmed = document.text.replace(/^\s*\n/, "").trimEnd();
         const key = `${name}\n${trimmed}`;
-        const parsed = this.parsed.get(key) ?? this.parse(name, `${trimmed}\n`);
-        this.parsed.set(key, parsed);
-        return parsed;
+        return this.parsed.getOrInsertComputed(key, () => this.parse(name, `${trimmed}\n`));
       }),
     );
     return {

@@ -96,12 +96,10 @@ function withoutSchemaEdits(patch: string): string {
 /** Kustomize names the file that each object came from. Its fields are then looked for there and in the patches. */
 function traced(output: string, top: Kustomization, repository: Repository): Manifest[] {
   const read = new Map<string, Origin[]>();
-  const originsIn = (file: string): Origin[] => {
-    const origins =
-      read.get(file) ?? readYaml(repository.read(file) ?? "").documents.map((document) => ({ ...document, file }));
-    read.set(file, origins);
-    return origins;
-  };
+  const originsIn = (file: string): Origin[] =>
+    read.getOrInsertComputed(file, () =>
+      readYaml(repository.read(file) ?? "").documents.map((document) => ({ ...document, file })),
+    );
   const patches = closureOf(top).flatMap(({ file, inputs }) => [...inputs.filter(isYaml), file]);
 
   return readManifests(output, top.file).manifests.map(({ object }) => {

@@ -1,10 +1,11 @@
 // The ways in which Go code puts a finalizer on an object or takes one off.
+
 import { receiversOf } from "../../go/flow/calls.ts";
 import type { Flow } from "../../go/flow/flow.ts";
 import { constant, unknown, type Value } from "../../go/flow/value.ts";
 import type { Call, Composite, Expr } from "../../go/syntax/ast.ts";
 import { lastName, type Site, spans, textOf } from "../../go/types/symbols.ts";
-import { nameOf } from "../../go/types/type.ts";
+import { declOf, nameOf } from "../../go/types/type.ts";
 import type { FinalizerUse } from "../../model/finalizer.ts";
 import type { Probe } from "../probe.ts";
 import { typeResource } from "../values/objects.ts";
@@ -121,15 +122,19 @@ function patched({ flow, frame }: Probe): Value[] {
 function literals({ graph, checker }: Flow): EditSite[] {
   return [...graph.literals.entries()].flatMap(([type, sites]) => {
     const isMeta = type.endsWith("/meta/v1.ObjectMeta");
-    if (!isMeta && !type.startsWith("map[string]")) return [];
+    const isMap = type.startsWith("map[string]");
+    // An object's literal may name the fields of its metadata directly.
+    if (!isMap && !/\/v\d\w*\.\w+(?<!Spec)$/.test(type)) return [];
     return sites.flatMap(({ func, node }) => {
       const list = node.elements.find(({ key }) =>
-        isMeta ? lastName(key) === "Finalizers" : key?.kind === "Literal" && key.value === "finalizers",
+        isMap ? key?.kind === "Literal" && key.value === "finalizers" : lastName(key) === "Finalizers",
       )?.value;
       if (!list) return [];
+      if (isMap) return [storing({ func, node }, list, undefined, true)];
+      // The project's own objects imply a literal of their metadata, which is found by itself.
+      if (declOf(checker.typeOf(node, func)) || type.endsWith(".TypeMeta")) return [];
       const isHolder = (outer: Composite): boolean => outer.elements.some(({ value }) => value === node);
-      const owner = isMeta ? checker.bodyOf(func).composites.find(isHolder) : undefined;
-      return [storing({ func, node }, list, owner, !isMeta)];
+      return [storing({ func, node }, list, isMeta ? checker.bodyOf(func).composites.find(isHolder) : node, false)];
     });
   });
 }
@@ -142,9 +147,9 @@ function jsonPatches({ graph, checker }: Flow): EditSite[] {
   return [...graph.incoming.entries()].flatMap(([func]) => {
     if (func.kind !== "func" || func.parent) return [];
     const { path, text } = func.file;
-    if (!offsets.has(path))
-      offsets.set(path, text.includes("finalizers") ? [...text.matchAll(pattern)].map(({ index }) => index) : []);
-    const start = offsets.get(path)?.find((offset) => spans(func.node, offset));
+    const search = (): number[] =>
+      text.includes("finalizers") ? [...text.matchAll(pattern)].map(({ index }) => index) : [];
+    const start = offsets.getOrInsertComputed(path, search).find((offset) => spans(func.node, offset));
     const isMapKey = (literal: Composite): boolean => literal.elements.some(({ key }) => key?.start === start);
     if (start === undefined || checker.bodyOf(func).composites.some(isMapKey)) return [];
     return [{ func, node: standIn(start), read }];

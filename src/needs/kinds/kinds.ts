@@ -168,8 +168,7 @@ export class Kinds {
   }
 
   private remember<Answer>(question: string, find: () => Answer): Answer {
-    if (!this.answers.has(question)) this.answers.set(question, find());
-    return this.answers.get(question) as Answer;
+    return this.answers.getOrInsertComputed(question, find) as Answer;
   }
 }
 

@@ -15,6 +15,7 @@ const FROM_KUBECONFIG_DATA =
 const OTHER_CLUSTERS = /^sigs\.k8s\.io\/cluster-api\/controllers\/(remote|clustercache)$/;
 const OTHER_KUBECONFIG = /bootstrap|hub|remote|guest|tenant/i;
 const NAMES_OTHER_CLUSTER = /(Remote|Guest|Tenant|Spoke|Workload|Member)(Cluster)?(REST|Rest|Kube)?(Client|Config)/;
+const CREDENTIALS = ["BearerToken", "Username", "Impersonate", "CertData", "KeyData"];
 const TAKES_CONFIG =
   /^(New|NewWithWatch|NewManager|NewForConfig(OrDie|AndClient)?|CopyConfig|AddUserAgent|RESTClientFor|ConfigFor|NewSharedInformerFactory\w*|NewFiltered\w*Factory|New\w*SharedInformerFactory)$/;
 
@@ -27,9 +28,10 @@ export function isElsewhere(reader: Reader, client: Value, depth = 0): boolean {
   };
   if ((typeName(client) === "Config" || client.kind === "result") && isGivenCredentials(reader, client)) return true;
   if (client.kind === "instance" && typeName(client) === "Config") {
-    const credentials = ["BearerToken", "Username", "Impersonate"].flatMap((name) => fieldOf(flow, [client], name));
-    const certificates = ["CertData", "KeyData"].flatMap((name) => fieldOf(flow, [client], "TLSClientConfig", name));
-    return [...credentials, ...certificates].some((value) => !isUnset(value) && !isCopied(value));
+    const holders = [client, ...fieldOf(flow, [client], "TLSClientConfig")];
+    return CREDENTIALS.flatMap((name) => fieldOf(flow, holders, name)).some(
+      (value) => !isUnset(value) && !isCopied(value),
+    );
   }
   if (client.kind !== "result")
     return lineage(client)

@@ -13,7 +13,7 @@ export type Selector = Map<string, Value[]>;
 export function selectorOf(reader: Reader, values: Value[]): Selector {
   const selector: Selector = new Map();
   for (const [field, wanted] of values.flatMap((value) => terms(reader, value)))
-    selector.set(field, [...(selector.get(field) ?? []), ...wanted]);
+    selector.getOrInsert(field, []).push(...wanted);
   return selector;
 }
 

@@ -25,8 +25,7 @@ export function legend(): string {
 /** Resources by verbs for one identity. Rows with a missing permission come first. */
 export function matrixTable(matrix: Matrix, index: number, panelOf: (cell: Cell) => number): string {
   const verbs = [...new Set([...COMMON_VERBS, ...matrix.cells.map(({ verb }) => verb).sort()])];
-  const rows = new Map<string, Cell[]>();
-  for (const cell of matrix.cells) rows.set(resourceName(cell), [...(rows.get(resourceName(cell)) ?? []), cell]);
+  const rows = Map.groupBy(matrix.cells, resourceName);
   const lacks = (cells: Cell[]): number => Number(cells.some(({ state }) => state === "missing"));
   const body = [...rows.values()].sort((a, b) => lacks(b) - lacks(a)).map((cells) => row(cells, verbs, panelOf));
   const unresolved =

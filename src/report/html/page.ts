@@ -15,10 +15,7 @@ import { STYLE } from "./style.ts";
 export function htmlReport(report: CheckReport, matrices: Matrix[], frames: FrameReader, title: string): string {
   // Installs mostly run the same code, so equal panels are written once.
   const panels = new Map<string, number>();
-  const panelId = (html: string): number => {
-    if (!panels.has(html)) panels.set(html, panels.size);
-    return panels.get(html) ?? 0;
-  };
+  const panelId = (html: string): number => panels.getOrInsert(html, panels.size);
   const identities = matrices.toSorted((a, b) => missingIn(b) - missingIn(a));
   const tables = identities.map((identity, index) =>
     matrixTable(identity, index, (cell) => panelId(cellPanel(cell, frames))),

@@ -69,10 +69,9 @@ export class Access {
   /** The rules that give a subject this permission somewhere, on some object. */
   rulesGiving(subject: RbacSubject, permission: Permission): HeldRule[] {
     const key = `${userName(subject)} ${permissionName(permission)}`;
-    const rules =
-      this.holders.get(key) ?? this.policy.rulesOf(subject).filter(({ rule }) => ruleAllowsSome(rule, permission));
-    this.holders.set(key, rules);
-    return rules;
+    return this.holders.getOrInsertComputed(key, () =>
+      this.policy.rulesOf(subject).filter(({ rule }) => ruleAllowsSome(rule, permission)),
+    );
   }
 }
 
