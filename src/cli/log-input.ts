@@ -21,7 +21,7 @@ export async function repositoryOf(flags: LogFlags): Promise<RepositoryOptions |
   if (flags.repo !== undefined || flags.install) {
     // Loaded before the options tune V8, which then refuses saved bytecode.
     await import("../commands/explain-repository.ts");
-    return repositoryOptions(flags.repo, flags);
+    return repositoryOptions(flags.repo, flags, { readsLogs: true });
   }
   const { values, set, release, namespace, kubeVersion, apiVersions, config } = flags;
   if ([values, set, release, namespace, kubeVersion, apiVersions, config].some((flag) => flag !== undefined)) {

@@ -52,9 +52,9 @@ export function addRepositoryOptions(command: Command): Command {
 export async function repositoryOptions(
   dir: string | undefined,
   flags: RepositoryFlags,
-  { onlyReads = false } = {},
+  { onlyReads = false, readsLogs = false } = {},
 ): Promise<RepositoryOptions> {
-  tuneForAnalysis();
+  tuneForAnalysis(readsLogs);
   const { install, values, set, release, namespace, kubeVersion, apiVersions, config } = flags;
   const stdin = install?.includes("-") ? await readStandardInput() : undefined;
   return {

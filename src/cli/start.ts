@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 // Runs the command's chunks from the bytecode that the build saved, since compiling them takes a quarter of a small
-// check. Node 20 cannot do this for modules. Another version of Node finds no bytecode, and compiles the source.
+// check. Node's own cache is empty on the first run. Another version of Node finds no bytecode, and compiles the source.
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Script } from "node:vm";
