@@ -63,7 +63,7 @@ async function peer() {
   // controller-gen only lists and parses here: it may download nothing, and without cgo it compiles nothing.
   const env = { ...process.env, GOPROXY: "off", GOTOOLCHAIN: "local", CGO_ENABLED: "0" };
   row("One configuration", "rbacheck", "controller-gen", "faster by", "at least 2x");
-  for (const { repository, commit } of operators.filter((operator) => operator.peer)) {
+  for (const { repository, commit } of operators.filter((operator) => operator.peer !== false)) {
     const cwd = checkout(repository, commit);
     const args = oneConfiguration(cwd);
     const [ours, theirs] = await contest(rounds, [

@@ -80,9 +80,12 @@ export class Flow implements Context {
 
   /** The frame that stands for every run of a function. */
   frameOf(func: Func): Frame {
-    return this.frames.getOrInsertComputed(func, () =>
-      func.parent ? this.frameOf(func.parent).closure(func) : new Frame(func, undefined),
-    );
+    let frame = this.frames.get(func);
+    if (!frame) {
+      frame = func.parent ? this.frameOf(func.parent).closure(func) : new Frame(func, undefined);
+      this.frames.set(func, frame);
+    }
+    return frame;
   }
 
   /** The frame that stands for every call of a function value, with what it captured. */
@@ -92,7 +95,12 @@ export class Flow implements Context {
 
   /** Answers about one value, or about something that is made of values. */
   tableOf(value: object): Table {
-    return this.tables.getOrInsertComputed(value, () => new Map());
+    let table = this.tables.get(value);
+    if (!table) {
+      table = new Map();
+      this.tables.set(value, table);
+    }
+    return table;
   }
 
   values(expr: Expr | undefined, frame: Frame): Value[] {

@@ -47,7 +47,12 @@ export class Checker {
   typeOf(expr: Expr, func: Func): Type {
     // A name or a literal is quicker to work out again than to remember.
     if (expr.kind === "Ident" || expr.kind === "Literal") return this.typeOnce(expr, func);
-    return this.typed.getOrInsertComputed(expr, () => this.typeOnce(expr, func));
+    let type = this.typed.get(expr);
+    if (!type) {
+      type = this.typeOnce(expr, func);
+      this.typed.set(expr, type);
+    }
+    return type;
   }
 
   typeOfVariable(variable: Variable): Type {

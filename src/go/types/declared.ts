@@ -142,8 +142,17 @@ export class DeclaredTypes {
     const bare = pointee(type);
     if (bare.kind === "foreign" || bare.kind === "unknown") return FOREIGN_MEMBER;
     if (bare.kind !== "named" || bare.args.length > 0) return this.findMember(bare, name);
-    const known = this.members.getOrInsertComputed(bare.decl, () => new Map());
-    return known.getOrInsertComputed(name, () => this.findMember(bare, name));
+    let known = this.members.get(bare.decl);
+    if (!known) {
+      known = new Map();
+      this.members.set(bare.decl, known);
+    }
+    let member = known.get(name);
+    if (!member) {
+      member = this.findMember(bare, name);
+      known.set(name, member);
+    }
+    return member;
   }
 
   /** Looks level by level through embedded fields, as Go does. */
