@@ -81,7 +81,7 @@ func (c *controller) stopPods(ctx context.Context, app *appsv1.Deployment, selec
 		if err != nil {
 			return err
 		}
-		eviction := &policyv1.Eviction{ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Name: pod.Name}}
+		eviction := &policyv1.Eviction{Namespace: pod.Namespace, Name: pod.Name}
 		if err := c.kube.PolicyV1().Evictions(pod.Namespace).Evict(ctx, eviction); err != nil {
 			return err
 		}
