@@ -31,4 +31,9 @@ function load(path: string): unknown {
   return module.exports;
 }
 
-load("./main.js");
+// npm only warns of an older Node, on which a run would end in a stack trace.
+if (Number.parseInt(process.versions.node, 10) >= 26) load("./main.js");
+else {
+  console.error(`rbacheck: it needs Node 26 or later, and this is ${process.version}`);
+  process.exitCode = 2;
+}
