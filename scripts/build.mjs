@@ -36,7 +36,6 @@ const common = {
   platform: "node",
   target: "node26",
   mainFields: ["module", "main"],
-  external: ["@kubernetes/client-node"],
   logLevel: "warning",
 };
 const inChunks = { ...common, splitting: true, format: "esm", metafile: true };

@@ -16,3 +16,8 @@ export function tuneForAnalysis(readsLogs: boolean): void {
   setFlags("--no-allocation-site-pretenuring", "--invocation-count-for-maglev=800");
   if (!readsLogs) setFlags("--no-turbofan");
 }
+
+/** Nearly all that a log's reader makes is garbage at once. Left alone, V8 would still keep 130 MB for it. */
+export function keepHeapSmall(): void {
+  setFlags("--semi-space-growth-factor=1");
+}

@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { keepHeapSmall } from "./compiler.ts";
 import type { ExplainFlags } from "./explain.ts";
 import { LOG_FORMATS, type LogFlags, printNotices, repositoryOf, sourcesOf } from "./log-input.ts";
 import { addRepositoryOptions, collect, formatOption } from "./options.ts";
@@ -57,9 +58,11 @@ async function runAudit(files: string[], flags: AuditFlags): Promise<void> {
     import("../report/audit.ts"),
   ]);
   const logs = sourcesOf(files, flags);
+  const repository = await repositoryOf(flags);
+  keepHeapSmall();
   const report = await audit({
     logs,
-    repository: await repositoryOf(flags),
+    repository,
     users: flags.user,
     userAgent: flags.userAgent,
     as: flags.as,

@@ -71,7 +71,7 @@ export async function openSurvey(options: SurveyOptions = {}): Promise<OpenSurve
     const goProblems = code.go.problems().map(({ file, line, message }) => ({
       location: { file, line },
       message: `${file} could not be read in full: ${message}`,
-      remedy: "Correct the file. The rest of the code was checked.",
+      remedy: "Correct the file, or declare its requests in rbacheck.yaml. The rest of the code was checked.",
     }));
     return {
       catalog,

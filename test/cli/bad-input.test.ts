@@ -158,7 +158,12 @@ holder.b.a.Delete(ctx, &corev1.Node{})`;
     const generated = `package controller\n\nvar table = []int{\n${"1, 2, 3,\n\t".repeat(5_000_000)}}\n`;
     const { found, said } = await check(copyOfExample({ "internal/controller/table.go": generated }));
     expect(found).toEqual(sorted(...GAPS, UNPARSABLE));
-    expect(said("unparsable-file")).toMatch(/table\.go .*10 MB/);
+    expect(said("unparsable-file")).toMatch(/table\.go .*20 MB/);
+  });
+
+  test("with 12 MB of generated assets is read in full", async () => {
+    const assets = `package controller\n\nvar logo = []byte("${"\\x1f".repeat(3_000_000)}")\n`;
+    expect((await check(copyOfExample({ "internal/controller/assets.go": assets }))).found).toEqual(sorted(...GAPS));
   });
 });
 

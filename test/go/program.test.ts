@@ -185,7 +185,7 @@ describe("bad input", () => {
     const { files } = repository.packages()[0];
     expect(files.map((file) => file.syntax().packageName)).toEqual(["p"]);
     expect(repository.problems()).toEqual([
-      { file: "big.go", line: 1, message: "it is larger than 10 MB, so it was not read" },
+      { file: "big.go", line: 1, message: "it is larger than 20 MB, so it was not read" },
       { file: "broken.go", line: 3, message: 'expected an expression, found ")"' },
       { file: "template.go", line: 1, message: "it does not begin with a package clause" },
     ]);

@@ -2,8 +2,8 @@
 import { readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join, sep } from "node:path";
 
-/** A file that is one table of bytes takes about 30 times its size in memory once parsed. */
-const MAX_FILE_MEGABYTES = 10;
+/** Assets that are generated into Go pass 10 MB. One table of bytes takes 30 times its size in memory once parsed. */
+const MAX_FILE_MEGABYTES = 20;
 
 export interface Problem {
   file: string;
