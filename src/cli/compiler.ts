@@ -17,7 +17,7 @@ export function tuneForAnalysis(readsLogs: boolean): void {
   if (!readsLogs) setFlags("--no-turbofan");
 }
 
-/** Nearly all that a log's reader makes is garbage at once. Left alone, V8 would still keep 130 MB for it. */
+/** Nearly all that a log's reader makes is garbage at once. Left alone, V8 would still keep over 100 MB for it. */
 export function keepHeapSmall(): void {
-  setFlags("--semi-space-growth-factor=1");
+  setFlags("--semi-space-growth-factor=1", "--heap-growing-percent=30");
 }
