@@ -1,6 +1,7 @@
 // The programs of a repository, and what can be told of them from imports and plain text, without parsing.
 import type { GoPackage } from "../go/program/package.ts";
 import type { GoRepository } from "../go/program/repository.ts";
+import { memoize } from "../model/collections.ts";
 import type { Program, ProgramTraits } from "../model/program.ts";
 
 /** Packages that make API requests, or that run code which does. Those with only types and helpers are left out. */
@@ -19,21 +20,13 @@ export function listPrograms(repository: GoRepository): Program[] {
 
 export function programTraits(repository: GoRepository): ProgramTraits {
   const closures = new Map<string, GoPackage[]>();
-  const clients = new Map<GoPackage, boolean>();
-  const strings = new Map<GoPackage, Set<string>>();
+  const wordsOf = memoize(quotedWords);
+  const importsClient = memoize(({ imports }: GoPackage) =>
+    imports.some((path) => CLIENTS.some((client) => client.test(path))),
+  );
 
   function packagesOf({ path }: Program): GoPackage[] {
     return closures.getOrInsertComputed(path, () => ownClosure(repository, path));
-  }
-
-  function wordsOf(pkg: GoPackage): Set<string> {
-    return strings.getOrInsertComputed(pkg, () => quotedWords(pkg));
-  }
-
-  function importsClient(pkg: GoPackage): boolean {
-    return clients.getOrInsertComputed(pkg, () =>
-      pkg.imports.some((path) => CLIENTS.some((client) => client.test(path))),
-    );
   }
 
   return {

@@ -26,7 +26,7 @@ export class Checker {
   readonly types: DeclaredTypes;
   private readonly bodies = new Map<Func, Body>();
   private readonly typed = new Map<Expr, Type>();
-  private readonly implied = new Map<Composite, Map<Composite, Type>>();
+  private readonly implied = new Map<Composite, Composite[]>();
 
   constructor(readonly names: Names) {
     this.types = new DeclaredTypes(names);
@@ -149,9 +149,11 @@ export class Checker {
   impliedBy(literal: Composite, func: Func): Composite[] {
     const type = pointee(this.typeOf(literal, func));
     if (type.kind !== "named") return [];
-    const implied = this.implied.getOrInsertComputed(literal, () => spellOutEmbedded(this.types, literal, type));
-    for (const [inner, embedded] of implied) this.typed.set(inner, embedded);
-    return [...implied.keys()];
+    return this.implied.getOrInsertComputed(literal, () => {
+      const implied = spellOutEmbedded(this.types, literal, type);
+      for (const [inner, embedded] of implied) this.typed.set(inner, embedded);
+      return [...implied.keys()];
+    });
   }
 
   memberOf({ base, name }: Selector, func: Func): Member {

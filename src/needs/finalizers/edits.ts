@@ -4,6 +4,7 @@ import { receiversOf } from "../../go/flow/calls.ts";
 import type { Flow } from "../../go/flow/flow.ts";
 import { constant, unknown, type Value } from "../../go/flow/value.ts";
 import type { Call, Composite, Expr } from "../../go/syntax/ast.ts";
+import type { Checker } from "../../go/types/checker.ts";
 import { lastName, type Site, spans, textOf } from "../../go/types/symbols.ts";
 import { declOf, nameOf } from "../../go/types/type.ts";
 import type { FinalizerUse } from "../../model/finalizer.ts";
@@ -121,22 +122,27 @@ function patched({ flow, frame }: Probe): Value[] {
 /** An object that is made with finalizers, or a merge patch that is written as a map. */
 function literals({ graph, checker }: Flow): EditSite[] {
   return [...graph.literals.entries()].flatMap(([type, sites]) => {
-    const isMeta = type.endsWith("/meta/v1.ObjectMeta");
-    const isMap = type.startsWith("map[string]");
-    // An object's literal may name the fields of its metadata directly.
-    if (!isMap && !/\/v\d\w*\.\w+(?<!Spec)$/.test(type)) return [];
-    return sites.flatMap(({ func, node }) => {
-      const list = node.elements.find(({ key }) =>
-        isMap ? key?.kind === "Literal" && key.value === "finalizers" : lastName(key) === "Finalizers",
-      )?.value;
-      if (!list) return [];
-      if (isMap) return [storing({ func, node }, list, undefined, true)];
-      // The project's own objects imply a literal of their metadata, which is found by itself.
-      if (declOf(checker.typeOf(node, func)) || type.endsWith(".TypeMeta")) return [];
-      const isHolder = (outer: Composite): boolean => outer.elements.some(({ value }) => value === node);
-      return [storing({ func, node }, list, isMeta ? checker.bodyOf(func).composites.find(isHolder) : node, false)];
-    });
+    if (type.startsWith("map[string]")) return sites.flatMap(mergePatch);
+    return HAS_METADATA.test(type) ? sites.flatMap((site) => madeWith(checker, site, type)) : [];
   });
+}
+
+/** An API type, whose literal may name the fields of its metadata directly. */
+const HAS_METADATA = /\/v\d\w*\.\w+(?<!Spec|\.TypeMeta)$/;
+
+function mergePatch(site: Site<Composite>): EditSite[] {
+  const list = site.node.elements.find(({ key }) => key?.kind === "Literal" && key.value === "finalizers")?.value;
+  return list ? [storing(site, list, undefined, true)] : [];
+}
+
+function madeWith(checker: Checker, site: Site<Composite>, type: string): EditSite[] {
+  const { func, node } = site;
+  const list = node.elements.find(({ key }) => lastName(key) === "Finalizers")?.value;
+  // The project's own objects imply a literal of their metadata, which is found by itself.
+  if (!list || declOf(checker.typeOf(node, func))) return [];
+  const isHolder = (outer: Composite): boolean => outer.elements.some(({ value }) => value === node);
+  const owner = type.endsWith("/meta/v1.ObjectMeta") ? checker.bodyOf(func).composites.find(isHolder) : node;
+  return [storing(site, list, owner, false)];
 }
 
 /** A patch in a string, or a JSON patch. It is taken only as a removal, whose kind and name may not be known. */
